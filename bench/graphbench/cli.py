@@ -14,6 +14,7 @@ from graphbench.plan import Plan
 from graphbench.pregel import PREGEL, PREGEL_SCALE, Pregel
 from graphbench.race import Race
 from graphbench.results import Results
+from graphbench.server import SERVER, SERVER_SCALE, Server
 from graphbench.targets import BUNDLED
 from graphbench.tools import GRAPH_CRATE, PEERS, SPARK, TARGET, build_graph_crate, describe, install, say, use_threads
 
@@ -34,6 +35,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--loading-scale", type=int, default=FULL_SCALE, help="smaller files for a trial, which judges no target")
     add("--pregel", action=argparse.BooleanOptionalAction, help="run only the plain Pregel part, or all but it")
     add("--pregel-scale", type=int, default=PREGEL_SCALE, help="a smaller graph for a trial, which judges no target")
+    add("--server", action=argparse.BooleanOptionalAction, help="run only the server's part, or all but it")
+    add("--server-scale", type=int, default=SERVER_SCALE, help="a smaller graph for a trial, which judges no target")
     add("--rounds", type=int, default=3, help="with 0, only install the peers and generate the graphs")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)))
     add("--patient", action="store_true", help="let every peer finish every round, which takes hours")
@@ -57,13 +60,16 @@ def main() -> int:
     for needed in (work, folder):
         needed.mkdir(parents=True, exist_ok=True)
     tools = install(work, arguments.graphhost)
-    asked = {BUNDLED: arguments.graphs, LOADING: arguments.loading, PREGEL: arguments.pregel is not False}
-    parts = [PREGEL] if arguments.pregel else [part for part, wanted in asked.items() if wanted]
+    switched = {PREGEL: arguments.pregel, SERVER: arguments.server}
+    asked = {BUNDLED: arguments.graphs, LOADING: arguments.loading} | {
+        part: on is None for part, on in switched.items()
+    }
+    parts = [part for part, on in switched.items() if on] or [part for part, wanted in asked.items() if wanted]
     plan = Plan(arguments.algorithms, arguments.peers, arguments.rounds, arguments.patient)
     if BUNDLED in parts and GRAPH_CRATE in plan.peers:
         build_graph_crate(tools)
     use_threads(arguments.threads)
-    scales = {"loading scale": str(arguments.loading_scale), "pregel scale": str(arguments.pregel_scale)}
+    scales = {f"{part} scale": str(getattr(arguments, f"{part}_scale")) for part in (LOADING, PREGEL, SERVER)}
     results = Results(describe(tools) | scales, parts)
     start = time.monotonic()
 
@@ -85,6 +91,9 @@ def main() -> int:
         inputs = [file for file in INPUTS if file.name in arguments.loading]
         with clocked(results, LOADING):
             Loading(tools, arguments.loading_scale, results, save).run(inputs, plan.peers, plan.rounds)
+    if SERVER in parts:
+        with clocked(results, SERVER):
+            Server(tools, arguments.server_scale, plan.rounds, results, save).run()
 
     print(report.save(results, folder), end="")
     say(f"Saved in {folder} after {(time.monotonic() - start) / 60:.1f} minutes.")

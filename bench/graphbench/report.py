@@ -8,7 +8,8 @@ from pathlib import Path
 from graphbench.loading import LOADING
 from graphbench.pregel import CHECKPOINT, MEMORY, PREGEL, SUPERSTEP
 from graphbench.results import Results, Series
-from graphbench.targets import ratio, verdicts
+from graphbench.server import COMMAND_LINE, SERVER, SOAK, STATUS, THROUGHPUT, UPLOAD
+from graphbench.targets import compared_jobs, ratio, verdicts
 from graphbench.tools import GRAPHHOST, PEERS
 
 
@@ -54,7 +55,9 @@ def algorithm_rows(results: Results, graph: str, task: str) -> Iterator[list[str
 
 def summary_rows(results: Results) -> Iterator[list[str]]:
     """One row an algorithm, against whichever peer is fastest for each figure."""
-    for graph, task in dict.fromkeys((s.graph, s.task) for s in results.series if s.graph not in (LOADING, PREGEL)):
+    for graph, task in dict.fromkeys(
+        (s.graph, s.task) for s in results.series if s.graph not in (LOADING, PREGEL, SERVER)
+    ):
         row = [f"`{graph}`", task]
         for metric in ("total", "compute"):
             ours, rival = results.figure(graph, task, metric, GRAPHHOST), results.best(graph, task, metric)
@@ -94,6 +97,33 @@ def pregel_tables(results: Results) -> Iterator[str]:
     yield table(["Cost", "Measured"], rows)
 
 
+def server_tables(results: Results) -> Iterator[str]:
+    columns = (("total", COMMAND_LINE), ("ended", GRAPHHOST), ("total", GRAPHHOST))
+    rows = [
+        [task, *(spread(results.best(SERVER, task, metric, tool), metric) for metric, tool in columns)]
+        for task in compared_jobs(results)
+    ]
+    yield table(["Job", "Command line on `.ghg`", "Server, until it has succeeded", "Until its CSV is saved"], rows)
+    figures = (
+        (THROUGHPUT, "many", GRAPHHOST, 1, "Small jobs a second"),
+        (THROUGHPUT, "alone", GRAPHHOST, 1, "The same, from one client"),
+        (STATUS, "median", GRAPHHOST, 1e-3, "Median ms of a status call"),
+        (UPLOAD, "bytes", GRAPHHOST, 1e6, "MB of the upload"),
+        (UPLOAD, "total", GRAPHHOST, 1, "Its seconds"),
+        (UPLOAD, "peak", GRAPHHOST, 1e6, "Its peak MB"),
+        (UPLOAD, "peak", COMMAND_LINE, 1e6, "Peak MB of the command line on that file"),
+        (SOAK, "total", GRAPHHOST, 1, "Seconds of the mixed jobs"),
+        (SOAK, "early", GRAPHHOST, 1e6, "The server's MB after a fifth of them"),
+        (SOAK, "late", GRAPHHOST, 1e6, "After all"),
+        (SOAK, "all early", GRAPHHOST, 1e6, "With its workers, after a fifth"),
+        (SOAK, "all late", GRAPHHOST, 1e6, "After all"),
+    )
+    found = (
+        (label, ratio(results.figure(SERVER, task, metric, tool), unit)) for task, metric, tool, unit, label in figures
+    )
+    yield table(["Figure", "Measured"], ([label, number(value)] for label, value in found if value is not None))
+
+
 def sections(results: Results) -> Iterator[str]:
     yield "# graphhost benchmark"
     yield "; ".join(f"{name}: {value}" for name, value in results.setting.items()) + "."
@@ -112,6 +142,8 @@ def sections(results: Results) -> Iterator[str]:
             yield table(headings, (loading_row(results, name) for name in tasks_of(results, graph)))
         elif graph == PREGEL:
             yield from pregel_tables(results)
+        elif graph == SERVER:
+            yield from server_tables(results)
         else:
             headings = ["Algorithm", "Tool", "File to result", "Lead", "Compute", "Lead", "Peak MB", "Runs", "Answer"]
             rows = (row for task in tasks_of(results, graph) for row in algorithm_rows(results, graph, task))

@@ -9,6 +9,7 @@ from graphbench.graphs import ALGORITHMS
 from graphbench.loading import FULL_SCALE, INPUTS, LARGE_GHG, LARGE_TEXT, LOADING
 from graphbench.pregel import CHECKPOINT, MEMORY, NO_SANDBOX, PAYLOAD_BYTES, PLAIN_LOOP, PREGEL, PREGEL_SCALE, SUPERSTEP
 from graphbench.results import Results, Series
+from graphbench.server import COMMAND_LINE, SERVER, SERVER_SCALE, SOAK, STATUS, THROUGHPUT, UPLOAD
 from graphbench.tools import GRAPH_CRATE, GRAPHHOST, IGRAPH, NETWORKIT, SPARK
 
 BUNDLED = "algorithms"
@@ -70,6 +71,8 @@ def verdicts(results: Results) -> Iterator[Verdict]:
         yield from loading_verdicts(results)
     if PREGEL in results.parts and results.setting["pregel scale"] == str(PREGEL_SCALE):
         yield from pregel_verdicts(results)
+    if SERVER in results.parts and results.setting["server scale"] == str(SERVER_SCALE):
+        yield from server_verdicts(results)
 
 
 def algorithm_verdicts(results: Results) -> Iterator[Verdict]:
@@ -121,3 +124,27 @@ def pregel_verdicts(results: Results) -> Iterator[Verdict]:
     yield Verdict(f"memory per message of {PAYLOAD_BYTES} bytes", per_message, PAYLOAD_BYTES + 4, " bytes", False)
     cost = ratio(ours(CHECKPOINT, "seconds"), ours(CHECKPOINT, "bare"))
     yield Verdict("a checkpoint, time against writing its bytes", cost, 2, "x", False)
+
+
+def compared_jobs(results: Results) -> list[str]:
+    return [series.task for series in results.series if series.graph == SERVER and series.values("ended")]
+
+
+def server_verdicts(results: Results) -> Iterator[Verdict]:
+    ours = partial(results.figure, SERVER, tool=GRAPHHOST)
+    for task in compared_jobs(results):
+        local = results.figure(SERVER, task, "total", COMMAND_LINE) or 0
+        allowed = 1e3 * max(1.1 * local, local + 0.01)
+        yield Verdict(
+            f"server, {task}, from request to saved CSV", ratio(ours(task, "total"), 1e-3), allowed, " ms", False
+        )
+    yield Verdict("server, small jobs", ours(THROUGHPUT, "many"), 200, " a second", True)
+    yield Verdict(
+        "server, status beside a large job, 99th percentile", ratio(ours(STATUS, "p99"), 1e-3), 20, " ms", False
+    )
+    yield Verdict("server, cancelling that job", ratio(ours(STATUS, "cancel"), 1e-3), 1000, " ms", False)
+    memory = ratio(ours(UPLOAD, "peak"), results.figure(SERVER, UPLOAD, "peak", COMMAND_LINE))
+    yield Verdict("server, memory of an upload against the command line's", memory, 1, "x", False)
+    growth = ratio(ours(SOAK, "late"), ours(SOAK, "early"))
+    yield Verdict("server, memory after 10,000 mixed jobs against that after 2,000", growth, 1.1, "x", False)
+    yield Verdict("server, mixed jobs that were lost or wrong", ours(SOAK, "lost"), 0, "", False)

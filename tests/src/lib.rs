@@ -29,6 +29,7 @@ mod random;
 mod real;
 mod results;
 mod sandbox;
+mod server;
 mod support;
 mod terminal;
 mod usage;
@@ -60,6 +61,7 @@ pub fn run(binary: &str, scratch: &str) -> ExitCode {
         real::trials(),
         results::trials(),
         sandbox::trials(),
+        server::trials(),
         terminal::trials(),
         usage::trials(),
         user_files::trials(),

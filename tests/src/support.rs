@@ -31,13 +31,17 @@ pub fn scratch() -> &'static Path {
     &SETTING.get().unwrap().scratch
 }
 
+pub fn binary() -> &'static Path {
+    &SETTING.get().unwrap().binary
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
 /// A test that fails by panicking, named after its module.
 pub fn trial(module: &str, name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
-    Trial::test(format!("{}::{name}", module.rsplit("::").next().unwrap()), move || {
+    Trial::test(format!("{}::{name}", module.split_once("::").unwrap().1), move || {
         test();
         Ok(())
     })
@@ -98,7 +102,7 @@ impl Folder {
 
     /// The binary, ready to start here with the blank-separated arguments in `line`.
     pub fn command(&self, line: &str) -> Command {
-        let (mut command, cache) = (Command::new(&SETTING.get().unwrap().binary), scratch().join("compile-cache"));
+        let (mut command, cache) = (Command::new(binary()), scratch().join("compile-cache"));
         command.args(line.split_whitespace()).current_dir(&self.0).env("GRAPHHOST_CACHE", cache).stdin(Stdio::null());
         command
     }
@@ -121,6 +125,19 @@ pub fn wait(child: &mut Child) -> ExitStatus {
     child.kill().unwrap();
     child.wait().unwrap();
     panic!("graphhost was still running after {PATIENCE:?}");
+}
+
+/// Waits until `found` gives something.
+#[track_caller]
+pub fn eventually<T>(mut found: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(value) = found() {
+            return value;
+        }
+        assert!(started.elapsed() < PATIENCE, "it did not happen within {PATIENCE:?}");
+        thread::sleep(Duration::from_millis(5));
+    }
 }
 
 /// How a run ended.

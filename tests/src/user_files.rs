@@ -1,10 +1,11 @@
-//! Files as people really have them, each with the result or the refusal that it should get.
+//! Files as people really have them, each with the result or the refusal that it should get, also from a server.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use libtest_mimic::Trial;
 use serde_json::Value;
 
+use crate::server::Server;
 use crate::support::{Folder, Outcome, shared_trials, trial};
 
 /// The index also has cases for these algorithms, which graphhost does not bundle.
@@ -33,7 +34,19 @@ fn check(case: &Value) {
     for (name, contents) in case["files_base64"].as_object().into_iter().flatten() {
         folder.write(name, BASE64_STANDARD.decode(text(contents)).unwrap());
     }
-    let outcome = Outcome::of(folder.command("").args(case["args"].as_array().unwrap().iter().map(text)));
+    let args: Vec<_> = case["args"].as_array().unwrap().iter().map(text).collect();
+    let outcome = Outcome::of(folder.command("").args(&args));
+    if args[0] == "run" {
+        let server = Server::start("");
+        let remote =
+            Outcome::of(server.operator.aim(&mut folder.command("")).args(&args).args(["--server", &server.url]));
+        assert_eq!((remote.code, &remote.stdout), (outcome.code, &outcome.stdout), "{}", remote.stderr);
+        assert!(
+            outcome.code == Some(0) || remote.stderr.ends_with(outcome.stderr.split("error: ").last().unwrap()),
+            "{}",
+            remote.stderr
+        );
+    }
 
     let expect = &case["expect"];
     if expect["exit"] != 0 {

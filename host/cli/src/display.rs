@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use graphhost_api::Loaded;
 use graphhost_export::{grouped, printable};
 use graphhost_formats::Summary;
 use graphhost_graph::{Graph, lock};
@@ -78,23 +79,46 @@ impl Display {
     pub fn note(&self, notes: &[String]) {
         notes.iter().for_each(|note| self.summarise(&format!("  {note}")));
     }
+
+    /// Starts a new line of progress.
+    pub fn begin(&self, length: Option<u64>, template: &str) {
+        clear();
+        if self.progress {
+            let style = ProgressStyle::with_template(&format!("{{spinner:.cyan}} {template}")).expect("it is valid");
+            let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden());
+            *lock(&BAR) = Some(bar.with_style(style.progress_chars("━╸─")));
+        }
+    }
+
+    pub fn transfer(&self, verb: &str, bytes: Option<u64>) {
+        let rest =
+            bytes.map_or("{bytes}, {bytes_per_sec}", |_| "{bar:30.cyan/dim} {bytes} of {total_bytes}, {eta} left");
+        self.begin(bytes, &format!("{verb} {rest}"));
+    }
+
+    pub fn describe(&self, graph: &Loaded) {
+        let vertices = counted(graph.vertices as u64, "vertex", "vertices");
+        let direction = if graph.directed { "directed" } else { "undirected" };
+        let edges = counted(graph.edges as u64, &format!("{direction} edge"), &format!("{direction} edges"));
+        let files = if graph.files > 1 { format!(" from {} files", graph.files) } else { String::new() };
+        self.summarise(&format!("Read {vertices} and {edges}{files}, as {}", graph.format));
+        self.note(&graph.notes);
+        if let Some(weights) = &graph.weights {
+            let unused = if graph.weighted { "" } else { " (not used)" };
+            self.note(&[format!("weights{unused}: {weights}")]);
+        }
+    }
 }
 
 impl Watcher for Display {
     fn phase(&self, phase: Phase) {
-        clear();
-        let (length, template) = match phase {
-            _ if !self.progress => return,
-            Phase::Reading { bytes: None } => (None, "Reading {bytes}, {bytes_per_sec}"),
-            Phase::Reading { bytes } => (bytes, "Reading {bar:30.cyan/dim} {bytes} of {total_bytes}, {eta} left"),
-            Phase::Building => (None, "Sorting edges, {elapsed}"),
-            Phase::Computing => (None, "Computing, {elapsed}{wide_msg}"),
-            Phase::Writing { to_stream: true } => return,
-            Phase::Writing { to_stream: false } => (None, "Writing, {elapsed}"),
-        };
-        let style = ProgressStyle::with_template(&format!("{{spinner:.cyan}} {template}")).expect("it is valid");
-        let bar = ProgressBar::with_draw_target(length, ProgressDrawTarget::hidden());
-        *lock(&BAR) = Some(bar.with_style(style.progress_chars("━╸─")));
+        match phase {
+            Phase::Reading { bytes } => self.transfer("Reading", bytes),
+            Phase::Building => self.begin(None, "Sorting edges, {elapsed}"),
+            Phase::Computing => self.begin(None, "Computing, {elapsed}{wide_msg}"),
+            Phase::Writing { to_stream: true } => clear(),
+            Phase::Writing { to_stream: false } => self.begin(None, "Writing, {elapsed}"),
+        }
     }
 
     fn read(&self, bytes: u64) {
@@ -102,16 +126,7 @@ impl Watcher for Display {
     }
 
     fn loaded(&self, graph: &Graph, summary: &Summary) {
-        let vertices = counted(graph.vertex_count() as u64, "vertex", "vertices");
-        let direction = if graph.is_directed() { "directed" } else { "undirected" };
-        let edges = counted(graph.edge_count() as u64, &format!("{direction} edge"), &format!("{direction} edges"));
-        let files = if summary.files > 1 { format!(" from {} files", summary.files) } else { String::new() };
-        self.summarise(&format!("Read {vertices} and {edges}{files}, as {}", summary.format));
-        self.note(&summary.notes);
-        if let Some(weights) = &summary.weights {
-            let unused = if graph.is_weighted() { "" } else { " (not used)" };
-            self.note(&[format!("weights{unused}: {weights}")]);
-        }
+        self.describe(&Loaded::of(graph, summary));
     }
 }
 

@@ -1,9 +1,10 @@
 //! How the process ends: errors, signals and the time limit.
 
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
 
-use graphhost_graph::Stop;
+use graphhost_graph::{Stop, lock};
 use graphhost_job::{Error, exit_discarding_outputs};
 
 use crate::display;
@@ -11,8 +12,21 @@ use crate::display;
 /// How long past its time limit a job may take to notice.
 const GRACE: Duration = Duration::from_millis(500);
 
+static ENDING: Mutex<()> = Mutex::new(());
+
+/// What to undo elsewhere if the process ends before its job does.
+pub static ON_EARLY_EXIT: OnceLock<Box<dyn Fn() + Send + Sync>> = OnceLock::new();
+
+fn exit_early(code: i32) -> ! {
+    // The job may learn of the undoing first, and must not end the process in its own way.
+    let _ending = lock(&ENDING);
+    ON_EARLY_EXIT.get().inspect(|undo| undo());
+    exit_discarding_outputs(code)
+}
+
 /// Prints an error and gives its exit code.
 pub fn report(error: &Error) -> u8 {
+    let _ending = lock(&ENDING);
     display::clear();
     display::say(&format!("error: {error}"));
     if matches!(error, Error::Usage(_)) { 2 } else { 1 }
@@ -27,7 +41,7 @@ pub fn watch_signals() -> Result<(), Error> {
     thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().next() {
             display::clear();
-            exit_discarding_outputs(128 + signal);
+            exit_early(128 + signal);
         }
     })?;
     Ok(())
@@ -42,6 +56,6 @@ pub fn watch_signals() -> Result<(), Error> {
 pub fn enforce_timeout(timeout: Duration) {
     thread::spawn(move || {
         thread::sleep(timeout.saturating_add(GRACE));
-        exit_discarding_outputs(report(&Stop::TimedOut(timeout).into()).into());
+        exit_early(report(&Stop::TimedOut(timeout).into()).into());
     });
 }

@@ -7,9 +7,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
 use clap::{Arg, Args, Command, value_parser};
+use graphhost_api::{parse_duration, parse_size};
 use graphhost_formats::{
     ColumnChoice, ColumnRef, Comment, Decimal, Duplicates, Encoding, Format, InputOptions, Separator, WeightColumn,
 };
@@ -18,7 +18,7 @@ use graphhost_job::{Error, Input, Resources, Session};
 use crate::display::Display;
 use crate::ending;
 
-const MAX_THREADS: i64 = 1024;
+pub const MAX_THREADS: i64 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -122,23 +122,15 @@ pub struct SessionFlags {
 
 impl SessionFlags {
     pub fn start(&self) -> Result<(Session, Arc<Display>), Error> {
+        let (resources, display) = self.start_clock();
+        Ok((Session::start(resources)?, display))
+    }
+
+    pub fn start_clock(&self) -> (Resources, Arc<Display>) {
         let threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
         self.timeout.inspect(|&timeout| ending::enforce_timeout(timeout));
-        let session = Session::start(Resources { threads, memory: self.memory, timeout: self.timeout })?;
-        Ok((session, Arc::new(Display::new(self.quiet))))
+        (Resources { threads, memory: self.memory, timeout: self.timeout }, Arc::new(Display::new(self.quiet)))
     }
-}
-
-fn parse_size(text: &str) -> Result<usize, String> {
-    let size: ByteSize = text.parse().map_err(|_| "write a size such as 512MiB or 4GiB")?;
-    Ok(usize::try_from(size.as_u64()).unwrap_or(usize::MAX))
-}
-
-/// A time with units, or a bare number of seconds.
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration = seconds.or_else(|| humantime::parse_duration(text).ok()).filter(|duration| !duration.is_zero());
-    duration.ok_or_else(|| "write a time above zero, such as 500ms, 30s or 2h".into())
 }
 
 /// Parses the name of an output format for which `holds` is true.

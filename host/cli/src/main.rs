@@ -10,7 +10,13 @@ mod flags;
 mod generate;
 mod info;
 mod new;
+#[cfg(feature = "server")]
+mod remote;
 mod run;
+#[cfg(feature = "server")]
+mod serve;
+#[cfg(feature = "server")]
+mod token;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -35,6 +41,10 @@ enum Command {
     New(new::NewArgs),
     Build(build::BuildArgs),
     Check(check::CheckArgs),
+    #[cfg(feature = "server")]
+    Serve(serve::ServeArgs),
+    #[cfg(feature = "server")]
+    Token(token::TokenArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -43,8 +53,22 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    ExitCode::from(run().map_or_else(|error| ending::report(&error), |()| 0))
+}
+
+fn run() -> Result<(), Error> {
+    #[cfg(feature = "server")]
+    if std::env::args_os().skip(1).eq([graphhost_server::WORKER_ARGUMENT]) {
+        return Ok(graphhost_server::work()?);
+    }
     let command = Command::try_parse().unwrap_or_else(|error| with_tip(error).exit());
-    let outcome = ending::watch_signals().and_then(|()| match command {
+    match command {
+        // It drains on a signal, where every other command ends at once.
+        #[cfg(feature = "server")]
+        Command::Serve(_) => {}
+        _ => ending::watch_signals()?,
+    }
+    match command {
         Command::Run(args) => run::run(*args),
         Command::Algorithms(args) => algorithms::run(&args),
         Command::Info(args) => info::run(args),
@@ -53,9 +77,12 @@ fn main() -> ExitCode {
         Command::New(args) => new::run(&args),
         Command::Build(args) => build::run(&args),
         Command::Check(args) => check::run(args),
+        #[cfg(feature = "server")]
+        Command::Serve(args) => serve::run(args),
+        #[cfg(feature = "server")]
+        Command::Token(args) => token::run(args),
         Command::Completions { shell } => completions(shell),
-    });
-    ExitCode::from(outcome.map_or_else(|error| ending::report(&error), |()| 0))
+    }
 }
 
 /// An algorithm's name where the command belongs is a missing `run`.

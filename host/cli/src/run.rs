@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::{Args, value_parser};
+use graphhost_api::parse_duration;
 use graphhost_export::{Format, grouped};
-use graphhost_job::{Carry, Checkpoints, Error, Job, Limits, Output, Settings, Stats, user_cache};
+use graphhost_job::{Carry, Checkpoints, Error, Job, Limits, Output, Session, Settings, Stats, user_cache};
 
 use crate::display::{brief, counted, seconds};
-use crate::flags::{AlgorithmName, InputFlags, SessionFlags, output_format, parse_duration};
+use crate::flags::{AlgorithmName, InputFlags, SessionFlags, output_format};
 
 /// The rows that a terminal gets.
 const TABLE_ROWS: usize = 10;
@@ -29,6 +30,10 @@ pub struct RunArgs {
     /// Divide the vertices between N engines that exchange messages, as a cluster would
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=MAX_SHARDS))]
     shards: Option<u8>,
+    /// Run on this server, with the token in GRAPHHOST_TOKEN, and upload what it lacks
+    #[cfg(feature = "server")]
+    #[arg(long, value_name = "URL", conflicts_with_all = ["shards", "checkpoint"])]
+    server: Option<String>,
     #[command(flatten)]
     input: InputFlags,
     #[command(flatten)]
@@ -156,19 +161,17 @@ pub fn run(args: RunArgs) -> Result<(), Error> {
         edge_output: edge_output.map(|path| Output { path, format: edge_output_format }),
         aggregator_output: aggregator_output.map(|path| Output { path, format: aggregator_output_format }),
         top: top.or(is_preview.then_some(TABLE_ROWS)),
-        carry: match &carry[..] {
-            [] => Carry::Usual,
-            [word] if word == "all" => Carry::All,
-            [word] if word == "none" => Carry::Named(Vec::new()),
-            _ => Carry::Named(carry),
-        },
+        carry: Carry::from_words(carry),
         stats,
         settings: Settings { limits: args.limits.with(&args.session), seed, shards, trace: args.trace },
-        checkpoints: checkpoint.map(|folder| Checkpoints { folder, every, resume, keep }),
+        checkpoints: checkpoint.map(|folder| Checkpoints { folder, every, interval: None, resume, keep }),
         cache: user_cache(),
     };
-    let (session, display) = args.session.start()?;
-    let stats = job.run(&session, display.clone())?.stats;
+    let (resources, display) = args.session.start_clock();
+    let run = || Ok::<_, Error>(job.run(&Session::start(resources)?, display.clone())?.stats);
+    #[cfg(feature = "server")]
+    let run = || args.server.map_or_else(run, |url| crate::remote::run(&url, &job, resources, &display));
+    let stats: Stats = run()?;
 
     let ending = if stats.stopped_early { "was ended by --stop-after" } else { "finished" };
     let supersteps = counted(stats.supersteps, "superstep", "supersteps");

@@ -12,7 +12,8 @@ use crate::{Error, Reply, records};
 const LONGEST_TEXT: usize = 1 << 20;
 
 /// An aggregator's value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
 pub enum Aggregate {
     /// That of an `overwrite` aggregator that was given none.
     Unset,

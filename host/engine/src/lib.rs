@@ -9,6 +9,7 @@
 //! number of threads or their timing.
 
 mod aggregators;
+pub mod by_name;
 mod changes;
 mod codec;
 mod compute;

@@ -81,6 +81,11 @@ impl Format {
         !matches!(self, Self::Giraph | Self::Table | Self::Json)
     }
 
+    /// The usual extension of its files.
+    pub fn extension(self) -> &'static str {
+        self.extensions().first().unwrap_or(&"txt")
+    }
+
     /// Whether it is unfit for a terminal.
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Parquet | Self::Arrow | Self::Xlsx | Self::Ghg)

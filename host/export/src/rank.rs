@@ -1,10 +1,13 @@
 //! Choosing the rows that matter most.
 
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use graphhost_graph::{Budget, Buffer, Column, Stop, Values};
 use rayon::slice::ParallelSliceMut;
 
+use crate::Sheet;
+use crate::cell::Cell;
 use crate::list::span;
 
 /// Which end of a numeric column comes first.
@@ -31,24 +34,67 @@ pub fn top_rows(
     let Some(column) = column else { return Ok(rows.take(count).collect()) };
     let _heap = budget.reserve(count.saturating_mul(size_of::<(Key<u64>, u32)>()))?;
     let facing = |rising: u64| Key::Value(if best == Best::Smallest { rising } else { !rising });
+    let has_value = |row| column.has_value(row);
     Ok(match &column.values {
-        Values::Integers(values) => least(column, rows, count, |row| facing(values[row] as u64 ^ 1 << 63)),
-        Values::Floats(values) => least(column, rows, count, |row| match values[row] + 0.0 {
-            value if value.is_nan() => Key::None,
-            value if value < 0.0 => facing(!value.to_bits()),
-            value => facing(value.to_bits() | 1 << 63),
-        }),
+        Values::Integers(values) => least(has_value, rows, count, |row| facing(rising_integer(values[row]))),
+        Values::Floats(values) => {
+            least(has_value, rows, count, |row| rising_float(values[row]).map_or(Key::None, facing))
+        }
         Values::Vertices(groups) => {
             let members = rows.clone().map(|row| row as usize).filter(|&row| column.has_value(row));
             let members = members.map(|row| groups[row] as usize);
             let mut sizes = Buffer::<u32>::zeroed(members.clone().max().map_or(0, |last| last + 1), budget)?;
             members.for_each(|group| sizes[group] += 1);
             let key = |group: u32| Key::Value(u64::from(!sizes[group as usize]) << 32 | u64::from(group));
-            least(column, rows, count, |row| key(groups[row]))
+            least(has_value, rows, count, |row| key(groups[row]))
         }
-        Values::Texts(texts) => least(column, rows, count, |row| Key::Value(texts.bytes(row))),
-        Values::Lists { ends, .. } => least(column, rows, count, |row| Key::Value(!span(ends, row).len())),
+        Values::Texts(texts) => least(has_value, rows, count, |row| Key::Value(texts.bytes(row))),
+        Values::Lists { ends, .. } => least(has_value, rows, count, |row| Key::Value(!span(ends, row).len())),
     })
+}
+
+impl<'a> Sheet<'a> {
+    /// The first `count` of `rows` by the values under a heading, or `None` if there is no such heading.
+    ///
+    /// Ids go in id order, texts by their bytes and lists by their length. As for [`top_rows`], rows with NaN or no
+    /// value come last, and ties stay in order.
+    pub fn sorted_rows(
+        &self,
+        heading: &str,
+        rows: impl Iterator<Item = u32> + Clone,
+        count: usize,
+        first: Best,
+        budget: &Budget,
+    ) -> Result<Option<Vec<u32>>, Stop> {
+        let Some(field) = self.fields.iter().find(|field| field.name == heading) else { return Ok(None) };
+        let count = rows.clone().take(count).count();
+        let _heap = budget.reserve(count.saturating_mul(size_of::<(Key<(u64, &str)>, u32)>()))?;
+        let rising = |row| match (self.typed_cell(field, row), field.ordinal(row)) {
+            (Cell::Empty, _) => None,
+            (_, Some(ordinal)) => Some((ordinal.into(), "")),
+            (Cell::IntegerId(value) | Cell::Integer(value), _) => Some((rising_integer(value), "")),
+            (Cell::Float(value), _) => rising_float(value).map(|value| (value, "")),
+            (Cell::Boolean(value), _) => Some((value.into(), "")),
+            (Cell::Text(text), _) => Some((0, text)),
+            (Cell::List(list), _) => Some(((list.end - list.start) as u64, "")),
+        };
+        Ok(Some(match first {
+            Best::Smallest => least(|_| true, rows, count, |row| rising(row).map_or(Key::None, Key::Value)),
+            Best::Largest => least(|_| true, rows, count, |row| rising(row).map(Reverse).map_or(Key::None, Key::Value)),
+        }))
+    }
+}
+
+fn rising_integer(value: i64) -> u64 {
+    value as u64 ^ 1 << 63
+}
+
+fn rising_float(value: f64) -> Option<u64> {
+    match value + 0.0 {
+        value if value.is_nan() => None,
+        value if value < 0.0 => Some(!value.to_bits()),
+        value => Some(value.to_bits() | 1 << 63),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,12 +104,12 @@ enum Key<T> {
 }
 
 fn least<T: Ord + Send>(
-    column: &Column,
+    has_value: impl Fn(usize) -> bool,
     rows: impl Iterator<Item = u32>,
     count: usize,
     key: impl Fn(usize) -> Key<T>,
 ) -> Vec<u32> {
-    let mut entries = rows.map(|row| (if column.has_value(row as usize) { key(row as usize) } else { Key::None }, row));
+    let mut entries = rows.map(|row| (if has_value(row as usize) { key(row as usize) } else { Key::None }, row));
     let mut kept: BinaryHeap<_> = entries.by_ref().take(count).collect();
     for entry in entries {
         if let Some(mut worst) = kept.peek_mut().filter(|worst| entry < **worst) {

@@ -118,6 +118,11 @@ impl<'a> Sheet<'a> {
         self.fields.push(Field { name, source, present });
     }
 
+    /// The headings.
+    pub fn headings(&self) -> impl Iterator<Item = &str> + Clone {
+        self.fields.iter().map(|field| field.name.as_str())
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.chosen.map_or(self.rows, <[u32]>::len)
     }
@@ -204,6 +209,15 @@ impl<'a> Sheet<'a> {
 }
 
 impl Field<'_> {
+    /// The vertex in a row, if the field holds vertices.
+    pub(crate) fn ordinal(&self, row: usize) -> Option<u32> {
+        match self.source {
+            Source::OwnId => Some(row as u32),
+            Source::Ordinals(ordinals) => Some(ordinals[row]),
+            _ => None,
+        }
+    }
+
     pub(crate) fn holds_ids(&self) -> bool {
         matches!(self.source, Source::OwnId | Source::Ordinals(_))
     }

@@ -44,12 +44,17 @@ graphhost_graph::formats! {
 }
 
 impl Format {
-    /// The format of a file, from its name and its first bytes after decompression.
-    pub(crate) fn detect(name: &str, head: &[u8]) -> Self {
+    /// The only part of a file's name that bears on how it is read.
+    pub fn extension_of(name: &str) -> String {
         let name = name.to_ascii_lowercase();
         let name =
             [".gz", ".gzip", ".zst", ".zstd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
-        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+    }
+
+    /// The format of a file, from its name and its first bytes after decompression.
+    pub(crate) fn detect(name: &str, head: &[u8]) -> Self {
+        let extension = &*Self::extension_of(name);
         match Self::ALL.iter().copied().find(|format| format.extensions().contains(&extension)) {
             // Anything at all gets saved as `.csv`, so there a marker still counts.
             table @ (None | Some(Self::Csv)) => Self::by_marker(head).or(table).unwrap_or(Self::EdgeList),

@@ -87,9 +87,8 @@ impl Input {
     }
 
     pub(crate) fn detect_format(&mut self) -> Result<Format, InputError> {
-        let name = self.name.to_ascii_lowercase();
         // Read as a table, its `# vertex` lines would pass for comments.
-        if [".lgl", ".lgl.gz", ".lgl.zst"].iter().any(|suffix| name.ends_with(suffix)) {
+        if Format::extension_of(&self.name) == "lgl" {
             return Err(InputError::new("is in the LGL format, which is not read").fix("save it as NCOL or GraphML"));
         }
         Ok(Format::detect(&self.name, self.stream.peek(MARKER_BYTES)?))

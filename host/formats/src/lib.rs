@@ -33,10 +33,11 @@ pub use batch::MAX_ID_BYTES;
 pub use blocks::MAX_LINE_BYTES;
 pub use error::{InputError, shown};
 pub use format::Format;
-pub use ghg::{USUAL_VIEW, write_ghg};
+pub use ghg::{ResultFile, USUAL_VIEW, write_ghg};
 pub use input::Input;
 pub use options::{
-    ColumnChoice, ColumnRef, Comment, Decimal, Duplicates, Encoding, InputOptions, Separator, WeightColumn, WeightUse,
+    ColumnChoice, ColumnRef, Comment, Decimal, Duplicates, Encoding, InputOptions, Separator, Spelled, WeightColumn,
+    WeightUse,
 };
 pub use read::read;
 use sink::Sink;

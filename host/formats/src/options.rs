@@ -1,8 +1,11 @@
 //! What a user can say about an input.
 
+mod spelling;
+
 use std::fmt;
 use std::str::FromStr;
 
+pub use self::spelling::Spelled;
 use crate::Format;
 
 /// The input flags. Whatever is `None` is worked out from the file.
@@ -227,13 +230,19 @@ pub enum Duplicates {
     Error,
 }
 
+const DUPLICATES: [(&str, Duplicates); 5] = [
+    ("keep", Duplicates::Keep),
+    ("sum", Duplicates::Sum),
+    ("min", Duplicates::Min),
+    ("max", Duplicates::Max),
+    ("error", Duplicates::Error),
+];
+
 impl FromStr for Duplicates {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let names =
-            [("keep", Self::Keep), ("sum", Self::Sum), ("min", Self::Min), ("max", Self::Max), ("error", Self::Error)];
-        by_name(text, &names)
+        by_name(text, &DUPLICATES)
     }
 }
 

@@ -217,6 +217,13 @@ impl Wanted {
     }
 }
 
+impl ColumnChoice {
+    /// Whether it speaks of the input with this name.
+    pub fn is_for(&self, input: &str) -> bool {
+        is_spelled(&self.input, input)
+    }
+}
+
 /// Parameters are typed with hyphens, so inputs may be too.
 fn is_spelled(typed: &str, name: &str) -> bool {
     typed.replace('_', "-") == name.replace('_', "-")

@@ -1,13 +1,13 @@
 //! Finding an algorithm, bundled or in a file, and checking its parameters.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use graphhost_contract::manifest::{Manifest, Weights};
+use graphhost_contract::manifest::Manifest;
 use graphhost_engine::{Error, Inputs, Params, did_you_mean, view_with_inputs};
-use graphhost_formats::WeightUse;
 use graphhost_graph::{Budget, Graph, Vertices, View, ViewSpec};
 use graphhost_sandbox::{LARGEST_COMPONENT, Program};
 use xxhash_rust::xxh3::xxh3_128;
@@ -41,13 +41,16 @@ impl Algorithm {
         BUNDLED.iter().find(|&&(bundled, _)| bundled == name).map(|&(_, component)| component)
     }
 
+    /// The component of a bundled algorithm, or the one at a path.
+    pub fn component(name_or_path: &str) -> Result<Cow<'static, [u8]>, Error> {
+        Self::bundled_component(name_or_path)
+            .map_or_else(|| read_component(name_or_path).map(Cow::Owned), |it| Ok(it.into()))
+    }
+
     /// Compiles a bundled algorithm, or the component at a path. `cache` is a folder for machine
     /// code that nobody else can write to.
     pub fn open(name_or_path: &str, cache: Option<&Path>, budget: &Budget) -> Result<Self, Error> {
-        match Self::bundled_component(name_or_path) {
-            Some(component) => Self::compile(name_or_path, component, cache, budget),
-            None => Self::compile(name_or_path, &read_component(name_or_path)?, cache, budget),
-        }
+        Self::compile(name_or_path, &Self::component(name_or_path)?, cache, budget)
     }
 
     /// Compiles a component that is in memory. `name` is what messages call it.
@@ -72,19 +75,9 @@ impl Algorithm {
         Ok(Prepared { view, vertices, inputs })
     }
 
-    /// What it makes of a graph's weights.
-    pub(crate) fn weight_use(&self) -> WeightUse {
-        match self.manifest().view.weights {
-            Weights::Unused => WeightUse::Unused,
-            Weights::Signed => WeightUse::Signed,
-            Weights::Strengths => WeightUse::Strengths,
-            Weights::Lengths => WeightUse::Lengths,
-        }
-    }
-
     /// Checks `key=value` parameters as far as that needs no graph, and reads the files of `@FILE` lists.
     pub fn parse_params(&self, given: &[(String, String)]) -> Result<Params, Error> {
-        Params::parse(self.manifest(), given, |path| read_text(path).map_err(|error| error.to_string()))
+        Params::parse(self.manifest(), given, read_list)
     }
 }
 
@@ -103,6 +96,9 @@ fn read_component(path: &str) -> Result<Vec<u8>, Error> {
     })
 }
 
-fn read_text(path: &str) -> io::Result<String> {
-    io::read_to_string(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(fs::File::open(path)?))
+/// The text of the file that a parameter names with `@`.
+pub fn read_list(path: &str) -> Result<String, String> {
+    let decoded =
+        |file| io::read_to_string(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
+    fs::File::open(path).and_then(decoded).map_err(|error| error.to_string())
 }

@@ -19,6 +19,26 @@ pub enum Carry {
 }
 
 impl Carry {
+    /// From the values of `--carry`.
+    pub fn from_words(words: Vec<String>) -> Self {
+        match &words[..] {
+            [] => Self::Usual,
+            [word] if word == "all" => Self::All,
+            [word] if word == "none" => Self::Named(Vec::new()),
+            _ => Self::Named(words),
+        }
+    }
+
+    /// The inverse of [`from_words`](Self::from_words).
+    pub fn words(&self) -> Vec<String> {
+        match self {
+            Self::Usual => Vec::new(),
+            Self::All => vec!["all".into()],
+            Self::Named(names) if names.is_empty() => vec!["none".into()],
+            Self::Named(names) => names.clone(),
+        }
+    }
+
     pub(crate) fn choose<'a>(
         &self,
         columns: &'a [VertexColumn],

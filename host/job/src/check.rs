@@ -16,6 +16,7 @@ use self::compare::first_difference;
 use self::variation::Rota;
 pub use self::variation::Variation;
 use crate::compute::run;
+use crate::input::{needs, weight_use};
 use crate::{Algorithm, Computed, Error, Input, Limits, Phase, Session, Settings, Watcher};
 
 /// Several runs of one algorithm on one graph, which should all give one answer.
@@ -81,7 +82,11 @@ impl Check {
             (params, sample.graph, Some(sample.command), chosen)
         } else {
             let params = algorithm.parse_params(&self.params)?;
-            let (graph, _) = self.input.find(&[], &[])?.load_for(manifest, algorithm.weight_use(), budget, watcher)?;
+            let (graph, _) = self.input.find(&[], &[])?.load(
+                needs(manifest, weight_use(manifest.view.weights), false),
+                budget,
+                watcher,
+            )?;
             (params, graph, None, Vec::new())
         };
         let settings = Settings { limits: self.limits, seed: self.seed, ..Settings::default() };

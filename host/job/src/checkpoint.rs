@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use graphhost_engine::{Engine, Error, Setup};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::file::{Header, Sealed, Unusable};
 pub use self::folder::CheckpointFolder;
@@ -28,14 +28,22 @@ pub struct Checkpoints {
     pub folder: PathBuf,
     /// Save after every so many supersteps. The default is as often as costs a twentieth of the time.
     pub every: Option<NonZeroU64>,
+    /// Without `every`, the shortest time between two. The default is a second.
+    pub interval: Option<Duration>,
     /// Go on from the folder's newest checkpoint, if it has one.
     pub resume: bool,
     /// Leave the checkpoints there when the job is done.
     pub keep: bool,
 }
 
+impl Checkpoints {
+    fn interval(&self) -> Duration {
+        self.interval.unwrap_or(SHORTEST_INTERVAL)
+    }
+}
+
 /// What one run's checkpoints took.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct CheckpointStats {
     /// How many were written.
     #[serde(rename = "checkpoints")]
@@ -72,7 +80,7 @@ pub(crate) struct Keeper<'a> {
 impl<'a> Keeper<'a> {
     pub fn new(folder: &'a CheckpointFolder, component: u128, setup: Setup, observer: &'a dyn Observer) -> Self {
         let (identity, is_failing, stats) = Default::default();
-        let due = Instant::now() + SHORTEST_INTERVAL;
+        let due = Instant::now() + folder.settings.interval();
         Self { folder, observer, component, setup, identity, due, is_failing, stats }
     }
 
@@ -99,7 +107,7 @@ impl<'a> Keeper<'a> {
             })?;
             let superstep = engine.superstep();
             (self.stats.newest, self.stats.resumed_from) = (Some(superstep), Some(superstep));
-            self.due = Instant::now() + SHORTEST_INTERVAL;
+            self.due = Instant::now() + self.folder.settings.interval();
             self.observer.resumed(superstep);
             break;
         }
@@ -143,6 +151,6 @@ impl<'a> Keeper<'a> {
         }
         let cost = started.elapsed();
         self.stats.seconds += cost.as_secs_f64();
-        self.due = Instant::now() + SHORTEST_INTERVAL.max(cost * INTERVAL_PER_COST);
+        self.due = Instant::now() + self.folder.settings.interval().max(cost * INTERVAL_PER_COST);
     }
 }

@@ -187,6 +187,7 @@ fn drive(
     let mut reported = Instant::now();
     let ending = loop {
         if let Some(ending) = engine.step()? {
+            observer.progress(&engine.progress());
             break ending;
         }
         keeper.iter_mut().for_each(|keeper| keeper.save_if_due(&engine));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use graphhost_contract::Manifest;
-use graphhost_contract::manifest::{InputColumn, InputKind};
+use graphhost_contract::manifest::{InputColumn, InputKind, Weights};
 use graphhost_export::IdType;
 use graphhost_formats::{Format, InputOptions, Needs, Property, Summary, WeightUse};
 use graphhost_graph::{Budget, ColumnKind, Graph};
@@ -25,9 +25,8 @@ pub struct Input {
 
 /// An input whose files exist and will not be overwritten.
 pub(crate) struct Found<'a> {
-    files: InputFiles,
-    options: &'a InputOptions,
-    carries: bool,
+    pub files: InputFiles,
+    pub options: &'a InputOptions,
 }
 
 impl Input {
@@ -46,29 +45,11 @@ impl Input {
                 return Err(Error::Usage(format!("{other} and {flag} both name {output}")));
             }
         }
-        Ok(Found { files, options: &self.options, carries: false })
+        Ok(Found { files, options: &self.options })
     }
 }
 
 impl Found<'_> {
-    /// Says whether a run may write out vertex columns other than `name`.
-    pub(crate) fn carrying(self, carries: bool) -> Self {
-        Self { carries, ..self }
-    }
-
-    /// The graph with the inputs of one algorithm.
-    pub(crate) fn load_for(
-        &self,
-        manifest: &Manifest,
-        weights: WeightUse,
-        budget: &Budget,
-        watcher: &Arc<dyn Watcher>,
-    ) -> Result<(Graph, Summary), Error> {
-        let [of_vertices, of_edges] =
-            [&manifest.vertex_inputs, &manifest.edge_inputs].map(|inputs| inputs.iter().map(property).collect());
-        self.load(Needs { weights, of_vertices, of_edges, carries: self.carries }, budget, watcher)
-    }
-
     pub(crate) fn load(
         &self,
         needs: impl Into<Needs>,
@@ -82,6 +63,27 @@ impl Found<'_> {
         watcher.phase(Phase::Building);
         Ok((graph, summary))
     }
+}
+
+/// What one algorithm needs of a graph. It `carries` if it may write out vertex columns other than `name`.
+pub(crate) fn needs(manifest: &Manifest, weights: WeightUse, carries: bool) -> Needs {
+    let [of_vertices, of_edges] =
+        [&manifest.vertex_inputs, &manifest.edge_inputs].map(|inputs| inputs.iter().map(property).collect());
+    Needs { weights, of_vertices, of_edges, carries }
+}
+
+pub(crate) fn weight_use(weights: Weights) -> WeightUse {
+    match weights {
+        Weights::Unused => WeightUse::Unused,
+        Weights::Signed => WeightUse::Signed,
+        Weights::Strengths => WeightUse::Strengths,
+        Weights::Lengths => WeightUse::Lengths,
+    }
+}
+
+/// An output that holds the edges keeps their weights, even if the algorithm has no use for them.
+pub(crate) fn kept_weight_use(weights: Weights) -> WeightUse {
+    if weights == Weights::Unused { WeightUse::Signed } else { weight_use(weights) }
 }
 
 pub(crate) fn property(InputColumn { name, kind, optional, .. }: &InputColumn) -> Property {

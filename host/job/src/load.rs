@@ -17,25 +17,31 @@ pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 /// The files that a graph will be read from.
 #[derive(Clone, Debug)]
 pub struct InputFiles {
-    edges: Vec<Source>,
-    vertices: Vec<Source>,
+    /// Those of the edges.
+    pub edges: Vec<Source>,
+    /// Those of the vertices.
+    pub vertices: Vec<Source>,
 }
 
+/// One file of an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Source {
-    Stdin,
-    /// The size is known for a regular file.
-    File(PathBuf, Option<u64>),
+pub struct Source {
+    /// What messages call it. Its extension may decide its format.
+    pub name: String,
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+    /// It is known for a regular file.
+    pub size: Option<u64>,
 }
 
 impl InputFiles {
     /// Expands each of `-`, a file, a folder or a glob, and reads nothing.
     ///
     /// In a folder or a glob, names that start with `.` or `_` are left out, as Hadoop and Spark leave them.
-    pub fn find(edges: &[PathBuf], vertices: &[PathBuf]) -> Result<Self, InputError> {
+    pub(crate) fn find(edges: &[PathBuf], vertices: &[PathBuf]) -> Result<Self, InputError> {
         let all = |paths: &[PathBuf]| paths.iter().map(|path| expand(path)).collect::<Result<Vec<_>, _>>();
         let (mut edges, vertices) = (all(edges)?.concat(), all(vertices)?.concat());
-        if edges.iter().chain(&vertices).filter(|&source| *source == Source::Stdin).count() > 1 {
+        if edges.iter().chain(&vertices).filter(|source| source.path.is_none()).count() > 1 {
             return Err(InputError::new("standard input can be read only once").fix("give `-` for one input at most"));
         }
         // A folder may hold the vertex file beside the edges.
@@ -50,19 +56,18 @@ impl InputFiles {
     }
 
     /// Every file.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.edges.iter().chain(&self.vertices).filter_map(Source::path)
     }
 
     /// The size of all the input, unless some of it is a stream.
     pub fn total_bytes(&self) -> Option<u64> {
-        let size = |source: &Source| if let Source::File(_, size) = source { *size } else { None };
-        self.edges.iter().chain(&self.vertices).map(size).sum()
+        self.edges.iter().chain(&self.vertices).map(|source| source.size).sum()
     }
 }
 
 /// Reads a graph, on the current rayon pool.
-pub fn load(
+pub(crate) fn load(
     files: &InputFiles,
     options: &InputOptions,
     needs: impl Into<Needs>,
@@ -75,7 +80,7 @@ pub fn load(
 
 fn expand(path: &Path) -> Result<Vec<Source>, InputError> {
     if path == Path::new("-") {
-        return Ok(vec![Source::Stdin]);
+        return Ok(vec![Source { name: "standard input".into(), path: None, size: None }]);
     }
     let mut found = Vec::new();
     let pattern = path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists());
@@ -101,7 +106,8 @@ fn expand(path: &Path) -> Result<Vec<Source>, InputError> {
 fn gather(path: PathBuf, depth: usize, found: &mut Vec<Source>) -> Result<(), InputError> {
     let metadata = fs::metadata(&path).map_err(|error| cannot_open(&path, &error))?;
     if !metadata.is_dir() {
-        found.push(Source::File(path, metadata.is_file().then_some(metadata.len())));
+        let (name, size) = (path.to_string_lossy().into_owned(), metadata.is_file().then_some(metadata.len()));
+        found.push(Source { name, path: Some(path), size });
         return Ok(());
     } else if depth == DEEPEST_FOLDER {
         let cause = format!("folders are nested more than {DEEPEST_FOLDER} deep, which is the limit");
@@ -127,22 +133,30 @@ fn cannot_open(path: &Path, error: &io::Error) -> InputError {
 
 impl Source {
     fn path(&self) -> Option<&Path> {
-        if let Self::File(path, _) = self { Some(path) } else { None }
+        self.path.as_deref()
+    }
+
+    /// Its bytes.
+    pub fn reader(&self) -> Result<Box<dyn Read + Send>, InputError> {
+        Ok(self.file()?.map_or(Box::new(io::stdin()), |file| Box::new(file) as Box<dyn Read + Send>))
+    }
+
+    fn file(&self) -> Result<Option<File>, InputError> {
+        self.path().map(File::open).transpose().map_err(|error| cannot_open(Path::new(&self.name), &error))
     }
 
     fn open(&self, progress: Progress) -> Result<Input, InputError> {
-        let Self::File(path, size) = self else {
-            return Ok(Input::stream("standard input", Reported { inner: io::stdin(), progress }));
+        let Some(file) = self.file()?.map(Arc::new) else {
+            return Ok(Input::stream(&self.name, Reported { inner: io::stdin(), progress }));
         };
-        let file = Arc::new(File::open(path).map_err(|error| cannot_open(path, &error))?);
-        let input = Input::stream(path.to_string_lossy(), Reported { inner: file.clone(), progress });
-        Ok(if size.is_some_and(|size| size > 0) { input.with_map(move || map(&file)) } else { input })
+        let input = Input::stream(&self.name, Reported { inner: file.clone(), progress });
+        Ok(if self.size.is_some_and(|size| size > 0) { input.with_map(move || map(&file)) } else { input })
     }
 }
 
 /// Mapping lets a stored graph be used at once, and be larger than memory.
 #[expect(unsafe_code)]
-fn map(file: &File) -> io::Result<SharedBytes> {
+pub fn map(file: &File) -> io::Result<SharedBytes> {
     // SAFETY: the mapping is only read. It is sound for as long as nobody rewrites the file in place, which
     // graphhost never does (it renames a new file over the old) and which the manual tells users not to do.
     unsafe { memmap2::Mmap::map(file) }.map(SharedBytes::new)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use graphhost_export::{Format, Out, printable};
 
 use crate::gzip::Gzip;
-use crate::{Destination, Error, Staged};
+use crate::{Destination, Error, Part, Staged};
 
 /// Extensions that promise something which graphhost does not write.
 const FOREIGN: [&str; 14] =
@@ -24,11 +24,27 @@ pub struct Output {
 /// What an output is to hold.
 #[derive(Clone, Copy)]
 pub(crate) enum Content {
-    Result,
-    EdgeResult,
-    Aggregators,
+    Result(Part),
     Graph,
     Vertices,
+}
+
+impl Content {
+    /// Fails, and names the formats that would do, unless this one does.
+    pub fn check(self, format: Format) -> Result<(), String> {
+        let (what, holds): (_, fn(Format) -> bool) = match self {
+            Self::Result(Part::Vertices) => ("results", Format::holds_results),
+            Self::Result(Part::Edges) => ("a result for each edge", Format::is_table),
+            Self::Result(Part::Aggregators) => ("aggregators", |format| format.is_table() && format != Format::Giraph),
+            Self::Graph => ("a graph", Format::holds_graphs),
+            Self::Vertices => ("a table of vertices", |format| format.is_table() && format.holds_graphs()),
+        };
+        if holds(format) {
+            return Ok(());
+        }
+        let names: Vec<_> = Format::ALL.iter().filter(|&&format| holds(format)).map(|format| format.name()).collect();
+        Err(format!("{format} does not hold {what}; these formats do: {}", names.join(", ")))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,18 +77,8 @@ impl Output {
         let is_edge_list = matches!(content, Content::Graph) && extension == "txt";
         let default = if is_edge_list { Format::EdgeList } else { Format::Csv };
         let format = self.format.or(Format::from_extension(&extension)).unwrap_or(default);
-
-        let (what, holds): (_, fn(Format) -> bool) = match content {
-            Content::Result => ("results", Format::holds_results),
-            Content::EdgeResult => ("a result for each edge", Format::is_table),
-            Content::Aggregators => ("aggregators", |format| format.is_table() && format != Format::Giraph),
-            Content::Graph => ("a graph", Format::holds_graphs),
-            Content::Vertices => ("a table of vertices", |format| format.is_table() && format.holds_graphs()),
-        };
-        if !holds(format) {
-            let names: Vec<_> =
-                Format::ALL.iter().filter(|&&format| holds(format)).map(|format| format.name()).collect();
-            return refuse(format!("{format} does not hold {what}; these formats do: {}", names.join(", ")));
+        if let Err(cause) = content.check(format) {
+            return refuse(cause);
         }
         if format.is_binary() && compression.is_some() {
             return refuse(format!("its readers do not expect {format} to be compressed; drop the last extension"));
@@ -88,7 +94,7 @@ impl Output {
 impl Target {
     pub(crate) fn stage(&self, write: impl FnOnce(Out) -> Result<(), Error>) -> Result<Staged, Error> {
         self.destination.stage(|out| match self.compression {
-            None if self.destination.is_terminal() => write(&mut Printable(out)),
+            None if self.destination.is_terminal() => write(&mut Printable { out, partial: Vec::new() }),
             None => write(out),
             Some(Compression::Gzip) => {
                 let mut encoder = Gzip::start(out)?;
@@ -105,15 +111,26 @@ impl Target {
     }
 }
 
-/// Keeps control characters in ids from a terminal. The text formats write whole characters at a time.
-struct Printable<'a>(Out<'a>);
+/// Keeps control characters in ids from a terminal.
+struct Printable<'a> {
+    out: Out<'a>,
+    /// The start of a line, whose last character may not be whole yet.
+    partial: Vec<u8>,
+}
 
 impl Write for Printable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write_all(printable(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+        // Every text format ends with a line feed.
+        let (lines, rest) = bytes.split_at(bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1));
+        if !lines.is_empty() {
+            self.partial.extend_from_slice(lines);
+            self.out.write_all(printable(&String::from_utf8_lossy(&std::mem::take(&mut self.partial))).as_bytes())?;
+        }
+        self.partial.extend_from_slice(rest);
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.out.flush()
     }
 }

@@ -1,16 +1,20 @@
 //! Running an algorithm: from files to a result.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
-use graphhost_formats::{Summary, WeightUse};
+use graphhost_engine::Params;
+use graphhost_export::{EdgeList, Format, Out};
+use graphhost_formats::Summary;
+use graphhost_graph::Graph;
 
-use crate::results::Writer;
-use crate::session::peak_memory;
+use crate::input::{id_type, kept_weight_use, needs, weight_use};
+use crate::outcome::Outcome;
+use crate::selection::Traits;
+use crate::stats::Laps;
 use crate::{
-    Algorithm, Carry, Checkpoints, Computed, Destination, Error, Extras, Input, Output, Phase, Session, Settings,
-    Stats, Watcher, commit,
+    Algorithm, Carry, Checkpoints, Computed, Error, Extras, Input, Output, Phase, Selection, Session, Settings, Stats,
+    Watcher, commit,
 };
 
 /// One run of one algorithm on one graph.
@@ -59,70 +63,38 @@ impl Job {
     }
 
     fn run_in_pool(&self, session: &Session, watcher: Arc<dyn Watcher>) -> Result<Report, Error> {
-        let budget = session.budget();
-        let mut last = Instant::now();
-        let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed().as_secs_f64();
-
+        let (budget, mut laps) = (session.budget(), Laps::start());
         let algorithm = Algorithm::open(&self.algorithm, self.cache.as_deref(), budget)?;
-        let compile_seconds = lap();
-        let (manifest, params) = (algorithm.manifest(), algorithm.parse_params(&self.params)?);
-        let mut writer = Writer::new(self, manifest)?;
-        let stats_file = self.stats.as_deref().map(Destination::new).transpose()?;
-        let outputs: Vec<_> = writer.destinations().chain(stats_file.iter().map(|file| ("--stats", file))).collect();
-        let to_stream = outputs.iter().any(|(_, output)| output.is_stream());
-        self.settings.check_checkpoints(self.checkpoints.is_some())?;
-        let input = self.input.find(&self.other_files(), &outputs)?;
+        let compile_seconds = laps.lap();
+        let (manifest, params) = (algorithm.manifest(), &algorithm.parse_params(&self.params)?);
+        let plan = self.plan(manifest)?;
         let folder = self.checkpoints.as_ref().map(Checkpoints::open).transpose()?;
 
-        let weights = match algorithm.weight_use() {
-            // An output that holds the edges keeps their weights.
-            WeightUse::Unused if writer.holds_graph() => WeightUse::Signed,
-            weights => weights,
-        };
-        let (graph, summary) = input.carrying(writer.may_carry()).load_for(manifest, weights, budget, &watcher)?;
-        writer.take_note(&graph, &summary, budget)?;
-        let (vertices, edges, directed) = (graph.vertex_count(), graph.edge_count(), graph.is_directed());
-        let graph = algorithm.prepare(graph, budget)?;
-        let (weighted, load_seconds) = (graph.view.forward.weights().is_some(), lap());
+        let holds_graph = plan.of_vertices().is_some_and(Selection::holds_graph);
+        let weights = if holds_graph { kept_weight_use } else { weight_use }(manifest.view.weights);
+        let needs = needs(manifest, weights, holds_graph || self.carry != Carry::Usual);
+        let (graph, summary) = plan.input.load(needs, budget, &watcher)?;
+        // What would fail after the run is refused now.
+        let format = plan.of_vertices().map_or(Format::Csv, |selection| selection.format);
+        self.carry.choose(graph.columns(), format)?;
+        if manifest.mutates.is_none() {
+            format.check_rows(graph.vertex_count().min(self.top.unwrap_or(usize::MAX)))?;
+        }
+        let id_type = id_type(&graph, &summary);
+        let edges = holds_graph.then(|| EdgeList::new(&graph, budget)).transpose()?;
 
-        watcher.phase(Phase::Computing);
         let extras = Extras { checkpoints: folder.as_ref(), edge_results: self.edge_output.is_some() };
-        let computed = algorithm.compute(graph, &params, &self.settings, extras, budget, watcher.clone())?;
-        let compute_seconds = lap();
+        let run = Run { algorithm: &algorithm, compile_seconds, params, settings: &self.settings, extras };
+        let (computed, stats) = run.on(graph, &summary, &mut laps, session, &watcher)?;
         if folder.is_some() && computed.stopped_early && computed.checkpoints.newest != Some(computed.supersteps) {
             return Err(Error::Failed("the checkpoint at --stop-after could not be written".into()));
         }
 
-        watcher.phase(Phase::Writing { to_stream });
-        let mut staged = writer.stage(&computed, budget)?;
-        let stats = Stats {
-            algorithm: manifest.name.clone(),
-            vertices,
-            edges,
-            directed,
-            weighted,
-            skipped_rows: summary.skipped_rows,
-            result_rows: computed.rows().count(),
-            has_edge_results: !manifest.edge_columns.is_empty(),
-            edge_result_rows: computed.results.edges.as_ref().map(|edges| edges.rows),
-            supersteps: computed.supersteps,
-            stopped_early: computed.stopped_early,
-            messages: computed.messages,
-            aggregators: computed.aggregators.clone(),
-            seed: self.settings.seed,
-            shards: self.settings.shard_count(),
-            threads: session.threads(),
-            compile_seconds,
-            load_seconds,
-            compute_seconds,
-            write_seconds: lap(),
-            checkpoints: computed.checkpoints,
-            peak_memory_bytes: peak_memory(),
-        };
-        if let Some(file) = &stats_file {
-            let json = serde_json::to_string_pretty(&stats).expect("stats are plain data");
-            staged.push(file.stage(|out| Ok(writeln!(out, "{json}")?))?);
-        }
+        let Computed { results, aggregators, .. } = &computed;
+        let outcome = Outcome { results, aggregators, best: Traits::of(manifest).best(), id_type };
+        let write =
+            |selection: &Selection, out: Out| outcome.page(selection, budget)?.write(edges.as_ref(), out, budget);
+        let (staged, stats) = plan.stage(&*watcher, write, || stats.written(laps.lap()))?;
         budget.check()?;
         if folder.is_some() {
             // A crash must not take the results once their checkpoints are gone.
@@ -134,11 +106,58 @@ impl Job {
         }
         Ok(Report { computed, summary, stats })
     }
+}
 
-    /// The component and the `@FILE` lists, which are inputs too.
-    fn other_files(&self) -> Vec<&Path> {
-        let component = Algorithm::bundled_component(&self.algorithm).is_none().then_some(self.algorithm.as_str());
-        let lists = self.params.iter().filter_map(|(_, value)| value.strip_prefix('@'));
-        component.into_iter().chain(lists).map(Path::new).collect()
+/// The part of a job between reading its graph and writing its result.
+pub(crate) struct Run<'a> {
+    pub algorithm: &'a Algorithm,
+    pub compile_seconds: f64,
+    pub params: &'a Params,
+    pub settings: &'a Settings,
+    pub extras: Extras<'a>,
+}
+
+impl Run<'_> {
+    /// Gives stats that lack only what writing will take.
+    pub fn on(
+        &self,
+        graph: Graph,
+        summary: &Summary,
+        laps: &mut Laps,
+        session: &Session,
+        watcher: &Arc<dyn Watcher>,
+    ) -> Result<(Computed, Stats), Error> {
+        let Self { algorithm, compile_seconds, params, settings, extras } = *self;
+        let (vertices, edges, directed) = (graph.vertex_count(), graph.edge_count(), graph.is_directed());
+        let graph = algorithm.prepare(graph, session.budget())?;
+        let (weighted, load_seconds) = (graph.view.forward.weights().is_some(), laps.lap());
+
+        watcher.phase(Phase::Computing);
+        let computed = algorithm.compute(graph, params, settings, extras, session.budget(), watcher.clone())?;
+        let stats = Stats {
+            algorithm: algorithm.manifest().name.clone(),
+            vertices,
+            edges,
+            directed,
+            weighted,
+            skipped_rows: summary.skipped_rows,
+            result_rows: computed.rows().count(),
+            has_edge_results: !algorithm.manifest().edge_columns.is_empty(),
+            edge_result_rows: computed.results.edges.as_ref().map(|edges| edges.rows),
+            supersteps: computed.supersteps,
+            stopped_early: computed.stopped_early,
+            messages: computed.messages,
+            aggregators: computed.aggregators.clone(),
+            seed: settings.seed,
+            shards: settings.shard_count(),
+            threads: session.threads(),
+            compile_seconds,
+            load_seconds,
+            compute_seconds: laps.lap(),
+            write_seconds: 0.0,
+            checkpoints: computed.checkpoints,
+            peak_memory_bytes: None,
+        };
+        Ok((computed, stats))
     }
 }

@@ -69,7 +69,7 @@ impl Session {
 }
 
 /// Seven eighths of what the machine or this process's cgroup has, or no limit where that is unknown.
-fn default_memory() -> usize {
+pub fn default_memory() -> usize {
     let total = || {
         let mut system = System::new().ok()?;
         system.refresh_memory();

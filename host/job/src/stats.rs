@@ -1,13 +1,15 @@
 //! What `--stats` writes.
 
-use graphhost_engine::Aggregate;
-use serde::{Serialize, Serializer};
-use serde_json::Value;
+use std::time::Instant;
+
+use graphhost_engine::{Aggregate, by_name};
+use serde::{Deserialize, Serialize};
 
 use crate::CheckpointStats;
+use crate::session::peak_memory;
 
 /// The size and cost of a run.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stats {
     /// The name in the algorithm's manifest.
     pub algorithm: String,
@@ -35,7 +37,7 @@ pub struct Stats {
     /// The messages that were sent, before combining.
     pub messages: u64,
     /// The last value of each aggregator.
-    #[serde(serialize_with = "as_object")]
+    #[serde(with = "by_name")]
     pub aggregators: Vec<(String, Aggregate)>,
     /// The source of the algorithm's randomness.
     pub seed: u64,
@@ -58,13 +60,23 @@ pub struct Stats {
     pub peak_memory_bytes: Option<u64>,
 }
 
-fn as_object<S: Serializer>(aggregators: &[(String, Aggregate)], serializer: S) -> Result<S::Ok, S::Error> {
-    let to_json = |aggregate: &Aggregate| match aggregate {
-        Aggregate::Unset => Value::Null,
-        Aggregate::Integer(value) => Value::from(*value),
-        Aggregate::Float(value) => Value::from(*value),
-        Aggregate::Boolean(value) => Value::from(*value),
-        Aggregate::Text(text) => Value::from(text.as_str()),
-    };
-    serializer.collect_map(aggregators.iter().map(|(name, value)| (name, to_json(value))))
+/// Times the parts of a run.
+pub(crate) struct Laps(Instant);
+
+impl Laps {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    /// The seconds since the last lap.
+    pub fn lap(&mut self) -> f64 {
+        std::mem::replace(&mut self.0, Instant::now()).elapsed().as_secs_f64()
+    }
+}
+
+impl Stats {
+    /// Adds what is known once the result is written.
+    pub(crate) fn written(self, write_seconds: f64) -> Self {
+        Self { write_seconds, peak_memory_bytes: peak_memory(), ..self }
+    }
 }

@@ -6,7 +6,7 @@ use graphhost_graph::Graph;
 
 /// Follows a run. No text that it is given is escaped.
 pub trait Observer: Send + Sync {
-    /// Called between supersteps, at most every 50 ms.
+    /// Called between supersteps, at most every 50 ms, and after the last.
     fn progress(&self, _progress: &Progress) {}
 
     /// A line from the guest.

@@ -4,6 +4,7 @@
 
 mod columns;
 mod open;
+mod result;
 mod sections;
 mod write;
 
@@ -11,13 +12,21 @@ use graphhost_graph::{ColumnKind, Direction, Order, ViewSpec};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::open::read;
+pub use self::result::ResultFile;
 pub use self::write::{USUAL_VIEW, write_ghg};
 
 const _: () = assert!(cfg!(target_endian = "little"), "sections are used in place, and are little-endian");
 
-/// As in PNG, these bytes show a transfer that dropped the eighth bit or changed line ends.
-const MAGIC: [u8; 8] = *b"\x89GHG\r\n\x1a\n";
-const VERSION: u32 = 1;
+/// A kind of file that is made of sections and a table of them.
+#[derive(Clone, Copy)]
+struct Container {
+    extension: &'static str,
+    /// As in PNG, these bytes show a transfer that dropped the eighth bit or changed line ends.
+    magic: [u8; 8],
+    version: u32,
+}
+
+const GRAPH: Container = Container { extension: ".ghg", magic: *b"\x89GHG\r\n\x1a\n", version: 1 };
 /// Of the views. One of another layout is passed over, and built again when it is needed.
 const LAYOUT: u32 = 1;
 /// The magic and the version.

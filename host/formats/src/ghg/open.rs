@@ -3,14 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use graphhost_graph::{
-    self as graph, Adjacency, Budget, Graph, IdList, MAX_VERTICES, Numbering, Shape, Stop, StoredEdges, VertexColumn,
-    Vertices, ViewSpec,
+    self as graph, Adjacency, Budget, Graph, MAX_VERTICES, Numbering, Shape, Stop, StoredEdges, ViewSpec,
 };
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 
 use super::columns::StoredInputs;
 use super::sections::Sections;
-use super::{HEADER_BYTES, Ids, LAYOUT, Lists, MAGIC, MOST_TABLE_BYTES, TRAILER_BYTES, Table, VERSION, View};
+use super::{Container, GRAPH, HEADER_BYTES, LAYOUT, Lists, MOST_TABLE_BYTES, TRAILER_BYTES, Table, View};
 use crate::error::library_message;
 use crate::{Input, InputError, Sink, shown};
 
@@ -18,7 +18,7 @@ use crate::{Input, InputError, Sink, shown};
 pub(crate) fn read(input: Input, is_alone: bool, sink: &Sink) -> Result<Option<Graph>, InputError> {
     let (name, options) = (input.name().to_owned(), sink.options());
     let bytes = input.bytes(sink)?;
-    let table = table(&bytes)?;
+    let table: Table = table(&bytes, GRAPH)?;
     if table.negative_weights.is_some() {
         sink.weights_from("the stored weights");
     }
@@ -27,6 +27,7 @@ pub(crate) fn read(input: Input, is_alone: bool, sink: &Sink) -> Result<Option<G
             .fix("pass --weight-column none to ignore weights"));
     }
     let least_weight = if table.negative_weights == Some(true) { f64::MIN } else { 0.0 };
+    let name = format!("the graph file {name}");
     let sections = Sections { bytes, name, vertices: table.vertices.min(MAX_VERTICES as u64) as u32, least_weight };
     let shape = (table.edges.targets.bytes as usize / size_of::<u32>(), table.edges.weights.is_some());
     let inputs = StoredInputs::open(table.edge_columns.as_ref(), &sections, shape, sink)?;
@@ -37,16 +38,18 @@ pub(crate) fn read(input: Input, is_alone: bool, sink: &Sink) -> Result<Option<G
     if in_place { Ok(Some(graph)) } else { copy(&graph, &inputs, sink).map(|()| None) }
 }
 
-fn table(bytes: &[u8]) -> Result<Table, InputError> {
-    if !bytes.starts_with(&MAGIC) {
-        return Err(InputError::new("is not a .ghg file, or its start is damaged"));
+/// Checks a file's two ends, and reads its table of sections.
+pub(super) fn table<T: DeserializeOwned>(bytes: &[u8], container: Container) -> Result<T, InputError> {
+    let Container { extension, magic, version } = container;
+    if !bytes.starts_with(&magic) {
+        return Err(InputError::new(format!("is not a {extension} file, or its start is damaged")));
     }
     let word = |at: usize| u32::from_le_bytes([0, 1, 2, 3].map(|index| bytes[at + index]));
-    if bytes.len() >= HEADER_BYTES && word(MAGIC.len()) != VERSION {
-        let cause =
-            format!("is a .ghg file of version {}, but this release reads version {VERSION}", word(MAGIC.len()));
+    if bytes.len() >= HEADER_BYTES && word(magic.len()) != version {
+        let found = word(magic.len());
+        let cause = format!("is a {extension} file of version {found}, but this release reads version {version}");
         return Err(InputError::new(cause).fix("open it with a later graphhost"));
-    } else if bytes.len() < HEADER_BYTES + TRAILER_BYTES || !bytes.ends_with(&MAGIC) {
+    } else if bytes.len() < HEADER_BYTES + TRAILER_BYTES || !bytes.ends_with(&magic) {
         return Err(InputError::new("is cut short, or its end is damaged").fix("copy or convert it again"));
     }
     let end = bytes.len() - TRAILER_BYTES;
@@ -58,18 +61,7 @@ fn table(bytes: &[u8]) -> Result<Table, InputError> {
 }
 
 fn open(sections: Sections, table: Table, with_weights: bool, budget: &Budget) -> Result<Graph, Stop> {
-    let list = match &table.ids {
-        Ids::Integers(section) => IdList::Integers(sections.array(*section, "ids", |_| true, budget)?),
-        Ids::LongIntegers(strings) => IdList::LongIntegers(sections.strings(strings, "ids", budget)?),
-        Ids::Texts(strings) => IdList::Texts(sections.strings(strings, "ids", budget)?),
-    };
-    let ids = graph::Ids::from_list(list, table.typed_ids).filter(|ids| ids.len() == sections.vertices as usize);
-    let ids = ids.ok_or_else(|| sections.invalid("ids"))?;
-    let mut columns = Vec::new();
-    for super::Column { name, kind, values } in table.columns {
-        let values = Some(sections.strings(&values, "columns", budget)?).filter(|values| kind.fits(values));
-        columns.push(VertexColumn { name, kind, values: values.ok_or_else(|| sections.invalid("columns"))? });
-    }
+    let vertices = sections.vertices(&table.ids, table.typed_ids, table.columns, budget)?;
     let edges = Lists { weights: table.edges.weights.filter(|_| with_weights), directions: None, ..table.edges };
     if edges.targets.bytes > sections.bytes.len() as u64 {
         return Err(sections.damaged("edges", "are out of bounds"));
@@ -79,7 +71,7 @@ fn open(sections: Sections, table: Table, with_weights: bool, budget: &Budget) -
     let views = known.collect::<Result<_, _>>().map_err(|_| sections.invalid("views"))?;
     let stored = Stored { sections, directed, edges, views, checked_edges: OnceLock::new() };
     let shape = Shape { edge_count, directed, weighted: edges.weights.is_some() };
-    Ok(Graph::from_stored(Vertices { ids, columns }, shape, Box::new(stored)))
+    Ok(Graph::from_stored(vertices, shape, Box::new(stored)))
 }
 
 struct Stored {

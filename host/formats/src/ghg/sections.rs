@@ -1,10 +1,13 @@
 //! The parts of a `.ghg` file, each checked as it is taken into use.
 
 use bytemuck::Pod;
-use graphhost_graph::{Adjacency, Budget, Buffer, INCOMING, OUTGOING, SharedBytes, Stop, Texts};
+use graphhost_graph::{
+    self as graph, Adjacency, Budget, Buffer, INCOMING, IdList, OUTGOING, SharedBytes, Stop, Texts, VertexColumn,
+    Vertices,
+};
 use rayon::prelude::*;
 
-use super::{Lists, Section, Strings};
+use super::{Column, Ids, Lists, Section, Strings};
 
 /// Small enough that the values are still in cache when their checksum has been taken.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -20,7 +23,7 @@ pub(super) struct Sections {
 
 impl Sections {
     pub fn damaged(&self, part: &str, fault: &str) -> Stop {
-        Stop::Damaged(format!("the graph file {} is damaged: its {part} {fault}", self.name))
+        Stop::Damaged(format!("{} is damaged: its {part} {fault}", self.name))
     }
 
     pub fn invalid(&self, part: &str) -> Stop {
@@ -60,8 +63,24 @@ impl Sections {
         }
     }
 
+    pub fn vertices(&self, ids: &Ids, typed: bool, stored: Vec<Column>, budget: &Budget) -> Result<Vertices, Stop> {
+        let list = match ids {
+            Ids::Integers(section) => IdList::Integers(self.array(*section, "ids", |_| true, budget)?),
+            Ids::LongIntegers(strings) => IdList::LongIntegers(self.strings(strings, "ids", budget)?),
+            Ids::Texts(strings) => IdList::Texts(self.strings(strings, "ids", budget)?),
+        };
+        let ids = graph::Ids::from_list(list, typed).filter(|ids| ids.len() == self.vertices as usize);
+        let ids = ids.ok_or_else(|| self.invalid("ids"))?;
+        let mut columns = Vec::new();
+        for Column { name, kind, values } in stored {
+            let values = Some(self.strings(&values, "columns", budget)?).filter(|values| kind.fits(values));
+            columns.push(VertexColumn { name, kind, values: values.ok_or_else(|| self.invalid("columns"))? });
+        }
+        Ok(Vertices { ids, columns })
+    }
+
     /// A string for each vertex.
-    pub fn strings(&self, strings: &Strings, part: &str, budget: &Budget) -> Result<Texts, Stop> {
+    fn strings(&self, strings: &Strings, part: &str, budget: &Budget) -> Result<Texts, Stop> {
         let texts = self.any_strings(strings, part, budget)?;
         if texts.len() == self.vertices as usize { Ok(texts) } else { Err(self.invalid(part)) }
     }
@@ -71,17 +90,20 @@ impl Sections {
         Texts::from_parts(offsets, self.array(strings.text, part, |_| true, budget)?).ok_or_else(|| self.invalid(part))
     }
 
+    pub fn are_vertices(&self, values: &[u32]) -> bool {
+        // Folding without stopping early lets such loops use vectors.
+        values.iter().fold(true, |all, &value| all & (value < self.vertices))
+    }
+
     /// A list for each vertex.
     pub fn lists(&self, lists: Lists, part: &str, budget: &Budget) -> Result<Adjacency, Stop> {
-        // Folding without stopping early lets these loops use vectors.
-        let are_vertices = |targets: &[u32]| targets.iter().fold(true, |all, &target| all & (target < self.vertices));
         let usable = self.least_weight..=f64::MAX;
         let are_weights = |weights: &[f64]| weights.iter().fold(true, |all, weight| all & usable.contains(weight));
         let are_marks =
             |marks: &[u8]| marks.iter().fold(true, |all, mark| all & (1..=OUTGOING | INCOMING).contains(mark));
         let adjacency = Adjacency::from_parts(
             self.array(lists.offsets, part, |_| true, budget)?,
-            self.array(lists.targets, part, are_vertices, budget)?,
+            self.array(lists.targets, part, |targets| self.are_vertices(targets), budget)?,
             lists.weights.map(|weights| self.array(weights, part, are_weights, budget)).transpose()?,
             lists.directions.map(|marks| self.array(marks, part, are_marks, budget)).transpose()?,
         );

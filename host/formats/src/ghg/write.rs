@@ -3,11 +3,14 @@
 use std::io::{self, Write};
 
 use bytemuck::Pod;
-use graphhost_graph::{Adjacency, Budget, Direction, Graph, IdList, Order, Stop, Texts, ViewSpec};
+use graphhost_graph::{
+    Adjacency, Budget, Direction, Graph, IdList, Order, Stop, Texts, VertexColumn, Vertices, ViewSpec,
+};
+use serde::Serialize;
 
 use super::columns::encode;
 use super::{
-    Column, EdgeColumn, EdgeColumns, Ids, LAYOUT, Lists, MAGIC, MOST_TABLE_BYTES, Section, Strings, Table, VERSION,
+    Column, Container, EdgeColumn, EdgeColumns, GRAPH, Ids, LAYOUT, Lists, MOST_TABLE_BYTES, Section, Strings, Table,
     View,
 };
 
@@ -24,51 +27,71 @@ pub fn write_ghg<E>(graph: &Graph, views: &[ViewSpec], out: &mut dyn Write, budg
 where
     E: From<io::Error> + From<Stop>,
 {
-    let mut file = File { out, written: 0, budget };
-    file.whole(graph, views).map_err(|failure| match failure {
-        Failure::Io(error) => error.into(),
-        Failure::Stopped(stop) => stop.into(),
-    })
+    File::write(GRAPH, out, budget, |file| file.graph(graph, views))
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub(super) enum Failure {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
     Stopped(#[from] Stop),
 }
 
-struct File<'a> {
+pub(super) struct File<'a> {
     out: &'a mut dyn Write,
     written: u64,
     budget: &'a Budget,
 }
 
-impl File<'_> {
-    fn whole(&mut self, graph: &Graph, specs: &[ViewSpec]) -> Result<(), Failure> {
-        self.put(&MAGIC)?;
-        self.put(&VERSION.to_le_bytes())?;
-        let ids = match graph.ids().list() {
+impl<'a> File<'a> {
+    /// Writes a whole file. `sections` writes those, and gives their table.
+    pub fn write<T: Serialize, E: From<io::Error> + From<Stop>>(
+        Container { magic, version, .. }: Container,
+        out: &'a mut dyn Write,
+        budget: &'a Budget,
+        sections: impl FnOnce(&mut Self) -> Result<T, Failure>,
+    ) -> Result<(), E> {
+        let mut file = File { out, written: 0, budget };
+        let whole = || {
+            file.put(&magic)?;
+            file.put(&version.to_le_bytes())?;
+            let table = serde_json::to_vec(&sections(&mut file)?).map_err(io::Error::from)?;
+            if table.len() > MOST_TABLE_BYTES {
+                return Err(io::Error::other("the columns' names are too long for a .ghg file").into());
+            }
+            file.put(&table)?;
+            file.put(&[(table.len() as u32).to_le_bytes(), crc32fast::hash(&table).to_le_bytes()].concat())?;
+            file.put(&magic)
+        };
+        whole().map_err(|failure| match failure {
+            Failure::Io(error) => error.into(),
+            Failure::Stopped(stop) => stop.into(),
+        })
+    }
+
+    pub fn vertices(&mut self, vertices: &Vertices) -> Result<(Ids, Vec<Column>), Failure> {
+        let ids = match vertices.ids.list() {
             IdList::Integers(values) => Ids::Integers(self.section(values)?),
             IdList::LongIntegers(texts) => Ids::LongIntegers(self.strings(texts)?),
             IdList::Texts(texts) => Ids::Texts(self.strings(texts)?),
         };
         let mut columns = Vec::new();
-        for column in graph.columns() {
-            columns.push(Column {
-                name: column.name.clone(),
-                kind: column.kind,
-                values: self.strings(&column.values)?,
-            });
+        for VertexColumn { name, kind, values } in &vertices.columns {
+            columns.push(Column { name: name.clone(), kind: *kind, values: self.strings(values)? });
         }
+        Ok((ids, columns))
+    }
+
+    fn graph(&mut self, graph: &Graph, specs: &[ViewSpec]) -> Result<Table, Failure> {
+        let (ids, columns) = self.vertices(graph.vertices())?;
         let (edges, negative_weights) = {
             let edges = graph.edges(self.budget)?;
             (self.lists(&edges)?, edges.weights().map(|weights| weights.iter().any(|&weight| weight < 0.0)))
         };
         let edge_columns = self.edge_columns(graph)?;
         let views = self.views(graph, specs)?.iter().map(serde_json::to_value).collect::<Result<_, _>>();
-        let table = Table {
+        Ok(Table {
             vertices: graph.vertex_count() as u64,
             directed: graph.is_directed(),
             negative_weights,
@@ -78,14 +101,7 @@ impl File<'_> {
             edges,
             edge_columns,
             views: views.map_err(io::Error::from)?,
-        };
-        let table = serde_json::to_vec(&table).map_err(io::Error::from)?;
-        if table.len() > MOST_TABLE_BYTES {
-            return Err(io::Error::other("the columns' names are too long for a .ghg file").into());
-        }
-        self.put(&table)?;
-        self.put(&[(table.len() as u32).to_le_bytes(), crc32fast::hash(&table).to_le_bytes()].concat())?;
-        self.put(&MAGIC)
+        })
     }
 
     fn edge_columns(&mut self, graph: &Graph) -> Result<Option<EdgeColumns>, Failure> {
@@ -139,12 +155,12 @@ impl File<'_> {
         })
     }
 
-    fn strings(&mut self, texts: &Texts) -> Result<Strings, Failure> {
+    pub fn strings(&mut self, texts: &Texts) -> Result<Strings, Failure> {
         let (offsets, text) = texts.parts();
         Ok(Strings { offsets: self.section(offsets)?, text: self.section(text)? })
     }
 
-    fn section<T: Pod>(&mut self, values: &[T]) -> Result<Section, Failure> {
+    pub fn section<T: Pod>(&mut self, values: &[T]) -> Result<Section, Failure> {
         self.put(&[0; ALIGNMENT as usize][..(self.written.wrapping_neg() % ALIGNMENT) as usize])?;
         let (start, mut checksum) = (self.written, crc32fast::Hasher::new());
         for chunk in bytemuck::cast_slice::<T, u8>(values).chunks(CHUNK_BYTES) {

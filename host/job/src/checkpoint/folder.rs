@@ -50,6 +50,11 @@ impl Checkpoints {
 }
 
 impl CheckpointFolder {
+    /// Whether it held a checkpoint when it was opened.
+    pub fn resumes(&self) -> bool {
+        !self.found.is_empty()
+    }
+
     /// Adds a checkpoint, whole or not at all, and then removes all others but `previous`.
     pub(super) fn add<T>(
         &self,

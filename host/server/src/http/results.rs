@@ -1,0 +1,201 @@
+//! A job's result, and parts of a graph to draw.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
+use graphhost_api::{self as api, Job, Order, ResultQuery, SubgraphQuery};
+use graphhost_export::{Best, Format};
+use graphhost_graph::{Budget, SharedBytes};
+use graphhost_job::{Carry, Excerpt, Imported, Part, Pick, Selection, StoredGraph, StoredResult};
+
+use super::Shared;
+use super::download::download;
+use super::extract::{Id, Query};
+use crate::app::App;
+use crate::catalogue::GraphDetails;
+use crate::error::{Error, Result};
+use crate::store::{Caller, Key, Upload};
+
+const MOST_VERTICES: usize = 50_000;
+const MOST_EDGES: usize = 500_000;
+
+/// A result that has been found, and has yet to be checked.
+enum Found {
+    Small(Vec<u8>),
+    Large(File),
+}
+
+impl Found {
+    fn open(self, budget: &Budget) -> Result<StoredResult, graphhost_job::Error> {
+        match self {
+            Self::Small(bytes) => StoredResult::from_bytes(SharedBytes::new(bytes), budget),
+            Self::Large(file) => StoredResult::open(&file, budget),
+        }
+    }
+}
+
+async fn find_result(app: &App, caller: &Caller, id: &str) -> Result<(Job, Found)> {
+    let job = app.job(caller, id).await?;
+    let found = match (job.state, Key::parse(&job.id)) {
+        (api::State::Succeeded, Some(key)) => match app.store.small_result(id).await? {
+            Some(bytes) => Found::Small(bytes),
+            None => Found::Large(tokio::fs::File::open(app.store.folder().join(key.result())).await?.into_std().await),
+        },
+        (api::State::Failed, _) => {
+            return Err(Error::conflict(format!("the job failed: {}", job.error.unwrap_or_default())));
+        }
+        (state, _) => return Err(Error::conflict(format!("the job is {}, and has no result", state.name()))),
+    };
+    Ok((job, found))
+}
+
+fn on_disk(app: &App, Upload { object, details, .. }: Upload<GraphDetails>) -> Result<(StoredGraph, Imported)> {
+    Ok((details.files.on_disk(app.store.folder(), &object)?, details.imported))
+}
+
+async fn graph_of(app: &App, caller: &Caller, job: &Job) -> Result<(StoredGraph, Imported)> {
+    let gone = || Error::conflict("this needs the job's graph, which is no longer there; upload it again");
+    on_disk(app, app.store.find_upload(caller, &job.graph).await?.ok_or_else(gone)?)
+}
+
+fn selection(query: ResultQuery) -> Result<Selection> {
+    let ResultQuery { format, part, id, top, sort, order, offset, limit, carry } = query;
+    if order.is_some() && sort.is_none() {
+        return Err(Error::bad("order: name a column with `sort`"));
+    }
+    Ok(Selection {
+        part: match part {
+            None | Some(api::Part::Vertices) => Part::Vertices,
+            Some(api::Part::Edges) => Part::Edges,
+            Some(api::Part::Aggregators) => Part::Aggregators,
+        },
+        format: format.map_or(Ok(Format::Csv), |name| name.parse()).map_err(Error::bad)?,
+        carry: Carry::from_words(carry.iter().flat_map(|names| names.split(',')).map(String::from).collect()),
+        ids: id,
+        sort: sort.map(|column| (column, if order == Some(Order::Desc) { Best::Largest } else { Best::Smallest })),
+        top,
+        offset: offset.unwrap_or(0),
+        limit,
+    })
+}
+
+fn media_type(format: Format) -> HeaderValue {
+    HeaderValue::from_static(match format {
+        Format::Csv => "text/csv; charset=utf-8",
+        Format::Tsv => "text/tab-separated-values; charset=utf-8",
+        Format::Json => "application/json",
+        Format::Jsonl => "application/jsonl",
+        Format::Parquet => "application/vnd.apache.parquet",
+        Format::Arrow => "application/vnd.apache.arrow.file",
+        Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        Format::GraphMl | Format::Gexf => "application/xml",
+        _ => "text/plain; charset=utf-8",
+    })
+}
+
+/// Download a result
+///
+/// With no query, these are the bytes that the command line prints.
+#[utoipa::path(get, path = "/jobs/{id}/result", tag = "jobs", params(("id" = String, Path), ResultQuery), responses(
+    (status = OK, description = "The rows, in the format that was asked for", content(("text/csv"), ("application/json"), ("*/*")),
+        headers(("X-Total-Count" = u64, description = "The rows on all pages together"))),
+))]
+pub async fn job_result(
+    State(app): Shared,
+    caller: Caller,
+    Id(id): Id,
+    Query(query): Query<ResultQuery>,
+) -> Result<Response> {
+    let selection = selection(query)?;
+    let (job, found) = find_result(&app, &caller, &id).await?;
+    let graph = if selection.holds_graph() { Some(graph_of(&app, &caller, &job).await?) } else { None };
+    let threads = if matches!(found, Found::Small(_)) { 1 } else { app.config.threads };
+    let file_name = format!("attachment; filename=\"{}.{}\"", job.id, selection.format.extension());
+    download(&app, &caller, threads, move |out, budget| {
+        let result = found.open(budget)?;
+        let page = result.page(&selection, budget)?;
+        let edges = graph.map(|(graph, imported)| result.edges(&graph, &imported, budget)).transpose()?;
+        out.headers.insert(header::CONTENT_TYPE, media_type(selection.format));
+        out.headers.insert("x-total-count", page.total.into());
+        out.headers.extend(file_name.try_into().map(|value| (header::CONTENT_DISPOSITION, value)));
+        page.write(edges.as_ref(), out, budget)
+    })
+    .await
+}
+
+/// Some vertices with their columns, and the edges between them. Ids are strings.
+#[derive(utoipa::ToSchema)]
+#[expect(dead_code, reason = "it describes what an excerpt writes")]
+struct Subgraph {
+    directed: bool,
+    /// Whether a limit left out vertices or edges.
+    truncated: bool,
+    /// Each has its `id`, any result's columns and its own.
+    #[schema(value_type = Vec<Object>)]
+    vertices: (),
+    /// Each has its `source`, its `target` and perhaps a `weight`.
+    #[schema(value_type = Vec<Object>)]
+    edges: (),
+}
+
+fn excerpt(SubgraphQuery { around, hops, pick, seed, limit, edge_limit }: SubgraphQuery) -> Result<Excerpt> {
+    let vertices = limit.unwrap_or(500);
+    let edges = edge_limit.unwrap_or(vertices.saturating_mul(10));
+    if vertices > MOST_VERTICES || edges > MOST_EDGES {
+        return Err(Error::bad(format!("a subgraph has {MOST_VERTICES} vertices and {MOST_EDGES} edges at most")));
+    }
+    let pick = match (around.is_empty(), pick, hops, seed) {
+        (false, None, _, None) => Pick::Around { ids: around, hops: hops.unwrap_or(1) },
+        (true, None | Some(api::Pick::Top), None, None) => Pick::Top,
+        (true, Some(api::Pick::Sample), None, _) => Pick::Sample { seed: seed.unwrap_or(0) },
+        _ => {
+            return Err(Error::bad(
+                "give `around` and perhaps `hops`, or `pick=top`, or `pick=sample` and perhaps `seed`",
+            ));
+        }
+    };
+    Ok(Excerpt { pick, vertices, edges })
+}
+
+async fn draw(
+    app: &Arc<App>,
+    caller: &Caller,
+    excerpt: Excerpt,
+    graph: StoredGraph,
+    result: Option<Found>,
+) -> Result<Response> {
+    download(app, caller, app.config.threads, move |out, budget| {
+        out.headers.insert(header::CONTENT_TYPE, media_type(Format::Json));
+        excerpt.write(&graph, result.map(|found| found.open(budget)).transpose()?.as_ref(), out, budget)
+    })
+    .await
+}
+
+/// Get a part of a job's graph, with its results
+#[utoipa::path(get, path = "/jobs/{id}/subgraph", tag = "jobs", params(("id" = String, Path), SubgraphQuery),
+    responses((status = OK, description = "The subgraph", body = Subgraph)))]
+pub async fn job_subgraph(
+    State(app): Shared,
+    caller: Caller,
+    Id(id): Id,
+    Query(query): Query<SubgraphQuery>,
+) -> Result<Response> {
+    let (job, found) = find_result(&app, &caller, &id).await?;
+    draw(&app, &caller, excerpt(query)?, graph_of(&app, &caller, &job).await?.0, Some(found)).await
+}
+
+/// Get a part of a graph
+#[utoipa::path(get, path = "/graphs/{id}/subgraph", tag = "graphs", params(("id" = String, Path), SubgraphQuery),
+    responses((status = OK, description = "The subgraph", body = Subgraph)))]
+pub async fn graph_subgraph(
+    State(app): Shared,
+    caller: Caller,
+    Id(id): Id,
+    Query(query): Query<SubgraphQuery>,
+) -> Result<Response> {
+    let (graph, _) = on_disk(&app, app.store.upload(&caller, &id).await?)?;
+    draw(&app, &caller, excerpt(query)?, graph, None).await
+}
