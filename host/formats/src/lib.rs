@@ -33,7 +33,7 @@ pub use batch::MAX_ID_BYTES;
 pub use blocks::MAX_LINE_BYTES;
 pub use error::{InputError, shown};
 pub use format::Format;
-pub use ghg::{ResultFile, USUAL_VIEW, write_ghg};
+pub use ghg::{ResultFile, USUAL_VIEW, pour_ghg, write_ghg};
 pub use input::Input;
 pub use options::{
     ColumnChoice, ColumnRef, Comment, Decimal, Duplicates, Encoding, InputOptions, Separator, Spelled, WeightColumn,

@@ -4,6 +4,7 @@
 
 mod columns;
 mod open;
+mod pour;
 mod result;
 mod sections;
 mod write;
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::open::read;
 pub use self::result::ResultFile;
-pub use self::write::{USUAL_VIEW, write_ghg};
+pub use self::write::{USUAL_VIEW, pour_ghg, write_ghg};
 
 const _: () = assert!(cfg!(target_endian = "little"), "sections are used in place, and are little-endian");
 

@@ -1,6 +1,7 @@
 //! Writing a `.ghg` file, in one pass and one view at a time.
 
 use std::io::{self, Write};
+use std::ops::Deref;
 
 use bytemuck::Pod;
 use graphhost_graph::{
@@ -27,7 +28,33 @@ pub fn write_ghg<E>(graph: &Graph, views: &[ViewSpec], out: &mut dyn Write, budg
 where
     E: From<io::Error> + From<Stop>,
 {
-    File::write(GRAPH, out, budget, |file| file.graph(graph, views))
+    File::write(GRAPH, out, budget, |file| {
+        let edges = graph.edges(budget)?;
+        let (lists, negative_weights) = (file.lists(&edges)?, has_negative_weights(&edges));
+        drop(edges);
+        let (edge_columns, views) = (file.edge_columns(graph)?, file.views(graph, views)?);
+        Ok(Table {
+            edge_columns,
+            ..file.table(graph.vertices(), graph.is_directed(), lists, negative_weights, &views)?
+        })
+    })
+}
+
+/// Writes a graph with the usual view and no edge columns, in no more memory than building that view takes.
+pub fn pour_ghg<E>(graph: Graph, out: &mut dyn Write, budget: &Budget) -> Result<(), E>
+where
+    E: From<io::Error> + From<Stop>,
+{
+    File::write(GRAPH, out, budget, |file| {
+        let (vertices, spec) = (graph.vertices().clone(), graph.plain_spec(USUAL_VIEW));
+        let view = graph.into_view(spec, budget)?;
+        let (lists, stored) = (file.edges_of_view(&view)?, file.view(&view, spec, None)?);
+        file.table(&vertices, view.directed, lists, has_negative_weights(&view.forward), &[stored])
+    })
+}
+
+fn has_negative_weights(lists: &Adjacency) -> Option<bool> {
+    lists.weights().map(|weights| weights.iter().any(|&weight| weight < 0.0))
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +68,7 @@ pub(super) enum Failure {
 pub(super) struct File<'a> {
     out: &'a mut dyn Write,
     written: u64,
-    budget: &'a Budget,
+    pub budget: &'a Budget,
 }
 
 impl<'a> File<'a> {
@@ -83,25 +110,18 @@ impl<'a> File<'a> {
         Ok((ids, columns))
     }
 
-    fn graph(&mut self, graph: &Graph, specs: &[ViewSpec]) -> Result<Table, Failure> {
-        let (ids, columns) = self.vertices(graph.vertices())?;
-        let (edges, negative_weights) = {
-            let edges = graph.edges(self.budget)?;
-            (self.lists(&edges)?, edges.weights().map(|weights| weights.iter().any(|&weight| weight < 0.0)))
-        };
-        let edge_columns = self.edge_columns(graph)?;
-        let views = self.views(graph, specs)?.iter().map(serde_json::to_value).collect::<Result<_, _>>();
-        Ok(Table {
-            vertices: graph.vertex_count() as u64,
-            directed: graph.is_directed(),
-            negative_weights,
-            typed_ids: graph.ids().is_typed(),
-            ids,
-            columns,
-            edges,
-            edge_columns,
-            views: views.map_err(io::Error::from)?,
-        })
+    fn table(
+        &mut self,
+        vertices: &Vertices,
+        directed: bool,
+        edges: Lists,
+        negative_weights: Option<bool>,
+        views: &[View],
+    ) -> Result<Table, Failure> {
+        let (ids, columns) = self.vertices(vertices)?;
+        let views = views.iter().map(serde_json::to_value).collect::<Result<_, _>>().map_err(io::Error::from)?;
+        let (typed_ids, vertices) = (vertices.ids.is_typed(), vertices.ids.len() as u64);
+        Ok(Table { vertices, directed, negative_weights, typed_ids, ids, columns, edges, edge_columns: None, views })
     }
 
     fn edge_columns(&mut self, graph: &Graph) -> Result<Option<EdgeColumns>, Failure> {
@@ -127,23 +147,33 @@ impl<'a> File<'a> {
             if stored.iter().any(|view| view.serves(spec)) {
                 continue;
             }
-            let view = graph.passing_view(spec, self.budget)?;
-            let ordinals = match (stored.iter().find_map(|view| view.ordinals), &view.numbering) {
-                (_, None) => None,
-                (None, Some(numbering)) => Some(self.section(&numbering.ordinal_of)?),
-                (shared, _) => shared,
-            };
-            stored.push(View {
-                layout: LAYOUT,
-                both: spec.direction == Direction::Both,
-                complete: !spec.simple,
-                simple: spec.simple || is_simple(&view.forward),
-                ordinals,
-                forward: self.lists(&view.forward)?,
-                backward: (!view.is_symmetric()).then(|| self.lists(&view.backward)).transpose()?,
-            });
+            let ordinals = stored.iter().find_map(|view| view.ordinals);
+            stored.push(self.view(&graph.passing_view(spec, self.budget)?, spec, ordinals)?);
         }
         Ok(stored)
+    }
+
+    /// `ordinals` is the numbering, if another view has written it.
+    fn view(
+        &mut self,
+        view: &graphhost_graph::View,
+        spec: ViewSpec,
+        ordinals: Option<Section>,
+    ) -> Result<View, Failure> {
+        let ordinals = match (ordinals, &view.numbering) {
+            (_, None) => None,
+            (None, Some(numbering)) => Some(self.section(&numbering.ordinal_of)?),
+            (shared, _) => shared,
+        };
+        Ok(View {
+            layout: LAYOUT,
+            both: spec.direction == Direction::Both,
+            complete: !spec.simple,
+            simple: spec.simple || is_simple(&view.forward),
+            ordinals,
+            forward: self.lists(&view.forward)?,
+            backward: (!view.is_symmetric()).then(|| self.lists(&view.backward)).transpose()?,
+        })
     }
 
     fn lists(&mut self, lists: &Adjacency) -> Result<Lists, Failure> {
@@ -161,11 +191,18 @@ impl<'a> File<'a> {
     }
 
     pub fn section<T: Pod>(&mut self, values: &[T]) -> Result<Section, Failure> {
+        self.section_of(bytemuck::cast_slice::<T, u8>(values).chunks(CHUNK_BYTES))
+    }
+
+    pub fn section_of<T: Pod>(
+        &mut self,
+        chunks: impl Iterator<Item = impl Deref<Target = [T]>>,
+    ) -> Result<Section, Failure> {
         self.put(&[0; ALIGNMENT as usize][..(self.written.wrapping_neg() % ALIGNMENT) as usize])?;
         let (start, mut checksum) = (self.written, crc32fast::Hasher::new());
-        for chunk in bytemuck::cast_slice::<T, u8>(values).chunks(CHUNK_BYTES) {
-            checksum.update(chunk);
-            self.put(chunk)?;
+        for chunk in chunks {
+            checksum.update(bytemuck::cast_slice(&chunk));
+            self.put(bytemuck::cast_slice(&chunk))?;
         }
         Ok(Section { start, bytes: self.written - start, crc32: checksum.finalize() })
     }

@@ -3,7 +3,7 @@ use std::error::Error;
 use graphhost_graph::{Budget, Direction, Graph, Order, SharedBytes, ViewSpec};
 
 use super::{Case, file, spelled};
-use crate::{Input, InputOptions, USUAL_VIEW, WeightUse, read, write_ghg};
+use crate::{Input, InputOptions, USUAL_VIEW, WeightUse, pour_ghg, read, write_ghg};
 
 /// Written by the first release. It must never be written again.
 const VERSION_1: &[u8] = include_bytes!("../../fixtures/version-1.ghg");
@@ -68,6 +68,22 @@ fn a_stored_graph_is_its_text_under_any_options() {
         let [opened, original] = [file("a.ghg", bytes), file("a.csv", text)]
             .map(|case| Case { options: options.clone(), weight_use, ..case }.read().unwrap().0);
         assert_same(&opened, &original);
+    }
+}
+
+#[test]
+fn a_poured_graph_is_the_graph() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for (edges, undirected, weighted) in
+        [(0, true, false), (9, false, true), (40, true, true), (70_000, true, false), (70_000, false, true)]
+    {
+        let row = |_| format!("{},{},{}\n", rng.usize(..=edges / 9), rng.usize(..=edges / 99), rng.u8(..9));
+        let text = "source,target,weight\n".to_owned() + &(0..edges).map(row).collect::<String>();
+        let case = file("a.csv", text).with(|options| options.undirected = undirected);
+        let case = if weighted { case } else { case.weight_column("none") };
+        let mut bytes = Vec::new();
+        pour_ghg::<Box<dyn Error>>(case.read().unwrap().0, &mut bytes, &Budget::unlimited()).unwrap();
+        assert_same(&file("a.ghg", bytes).read().unwrap().0, &case.read().unwrap().0);
     }
 }
 

@@ -8,7 +8,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use graphhost_formats::{ColumnChoice, Format, InputOptions, Needs, Summary, USUAL_VIEW, WeightUse, write_ghg};
+use graphhost_formats::{ColumnChoice, Format, InputOptions, Needs, Summary, WeightUse, pour_ghg};
 use graphhost_graph::{Budget, Graph};
 use serde::{Deserialize, Serialize};
 
@@ -83,10 +83,7 @@ impl StoredGraph {
             }
         }
         let (weights, (graph, summary)) = outcome?;
-        let mut file = BufWriter::new(File::create(&self.ghg)?);
-        write_ghg::<Error>(&graph, &[USUAL_VIEW], &mut file, budget)?;
-        file.flush()?;
-        Ok(Imported {
+        let imported = Imported {
             vertices: graph.vertex_count(),
             edges: graph.edge_count(),
             directed: graph.is_directed(),
@@ -99,7 +96,11 @@ impl StoredGraph {
             skipped_rows: summary.skipped_rows,
             has_unused_numbers: summary.possible_weights.is_some(),
             check: WeightCheck::of(weights),
-        })
+        };
+        let mut file = BufWriter::new(File::create(&self.ghg)?);
+        pour_ghg::<Error>(graph, &mut file, budget)?;
+        file.flush()?;
+        Ok(imported)
     }
 
     /// What reading the files would give, from the `.ghg` file wherever that is the same.

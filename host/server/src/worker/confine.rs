@@ -23,6 +23,14 @@ pub fn confine() {
     _ = fs::write("/proc/self/comm", "graphhost-work");
     _ = fs::write("/proc/self/oom_score_adj", "1000");
     _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    // The usual hook could wait for ever on a backtrace that it has no memory for. Cranelift panics when it has none.
+    std::panic::set_hook(Box::new(|panic| {
+        eprintln!("{panic}");
+        if panic.payload_as_str().is_some_and(|message| message.contains("out of memory")) {
+            std::process::abort();
+        }
+        std::process::exit(101);
+    }));
     // A service manager signals every process, and it is for the server to say when work ends.
     for signal in [signal_hook::consts::SIGTERM, signal_hook::consts::SIGINT] {
         _ = signal_hook::flag::register(signal, Arc::<AtomicBool>::default());

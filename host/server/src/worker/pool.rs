@@ -88,7 +88,12 @@ impl Pool {
         // The link leads to this very program, even once an upgrade has replaced its file.
         let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
         let mut command = Command::new::<PathBuf>(program);
-        command.arg0("graphhost").arg(WORKER_ARGUMENT).current_dir(&self.folder).env_remove(TOKEN_VARIABLE);
+        command
+            .arg0("graphhost")
+            .arg(WORKER_ARGUMENT)
+            .current_dir(&self.folder)
+            .env_remove(TOKEN_VARIABLE)
+            .env_remove("RUST_BACKTRACE");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let mut child = command.spawn()?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
