@@ -13,7 +13,14 @@ const GUESTS: [&str; 3] = ["algorithms", "examples", "tests/guests"];
 const OTHER_GUESTS: [&str; 2] = ["graphhost-sdk", "plain-pagerank"];
 
 /// The crates that must also build for a browser.
-const PORTABLE: [&str; 4] = ["graphhost-graph", "graphhost-formats", "graphhost-export", "graphhost-engine"];
+const PORTABLE: [&str; 6] = [
+    "graphhost-graph",
+    "graphhost-formats",
+    "graphhost-export",
+    "graphhost-engine",
+    "playground-page",
+    "playground-worker",
+];
 
 /// The crates with a workspace of their own.
 const SEPARATE: [&str; 3] = ["bench/graph-crate", "examples/c", "fuzz"];

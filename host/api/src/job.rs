@@ -34,6 +34,9 @@ pub struct JobRequest {
     pub seed: u64,
     /// Whether to keep the algorithm's result for each edge, if it has one. By default it is kept.
     pub edge_results: Option<bool>,
+    /// Keep the edges with the result, so that GraphML and GEXF can be written whatever becomes of the graph.
+    #[serde(default)]
+    pub keep_edges: bool,
     /// The id of a vertex whose every superstep is told in the events.
     pub trace: Option<String>,
     /// Fail if the algorithm needs more supersteps.

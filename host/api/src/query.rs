@@ -1,5 +1,7 @@
 //! The queries about jobs and their results.
 
+mod meaning;
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 

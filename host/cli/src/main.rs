@@ -10,6 +10,8 @@ mod flags;
 mod generate;
 mod info;
 mod new;
+#[cfg(feature = "playground")]
+mod playground;
 #[cfg(feature = "server")]
 mod remote;
 mod run;
@@ -45,6 +47,8 @@ enum Command {
     Serve(serve::ServeArgs),
     #[cfg(feature = "server")]
     Token(token::TokenArgs),
+    #[cfg(feature = "playground")]
+    Playground(playground::PlaygroundArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -81,6 +85,8 @@ fn run() -> Result<(), Error> {
         Command::Serve(args) => serve::run(args),
         #[cfg(feature = "server")]
         Command::Token(args) => token::run(args),
+        #[cfg(feature = "playground")]
+        Command::Playground(args) => playground::run(&args),
         Command::Completions { shell } => completions(shell),
     }
 }

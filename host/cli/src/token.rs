@@ -35,7 +35,7 @@ enum Action {
         /// The most that may run at once, besides a short one
         #[arg(long, value_name = "N", default_value = "1")]
         running: NonZeroUsize,
-        /// The most memory for one job [default: the server's limit]
+        /// The most memory for one job [default: half of what the server's jobs share]
         #[arg(long, value_name = "SIZE", value_parser = parse_size)]
         memory: Option<usize>,
         /// Take the place of this name's earlier token, and keep what that stored
@@ -48,7 +48,7 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// End a token at once; what it stored stays
+    /// End a token and its jobs; what it stored stays
     Revoke {
         /// Whose it is
         name: String,

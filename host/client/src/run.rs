@@ -1,5 +1,6 @@
 //! A job, from local files to local outputs, by way of a server.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::num::NonZeroU64;
@@ -7,7 +8,6 @@ use std::time::Instant;
 
 use graphhost_api::{self as api, ErrorKind, Event, InputFlags, JobRequest, ResultQuery, Size, Standing, State, Time};
 use graphhost_contract::Manifest;
-use graphhost_contract::manifest::ParamKind;
 use graphhost_engine::Params;
 use graphhost_export::Out;
 use graphhost_job::{Error, Job, Part, Resources, Selection, Stats, Watcher, commit, read_list};
@@ -42,15 +42,29 @@ impl Client {
         };
         let algorithm = self.provide_algorithm(&job.algorithm)?;
         let manifest: Manifest = serde_json::from_str(algorithm.manifest.get()).map_err(strange)?;
-        Params::parse(&manifest, &job.params, read_list)?;
+        // A list may be a pipe, so what is read for this check is what is sent.
+        let lists = RefCell::new(BTreeMap::<String, String>::new());
+        let read_once = |path: &str| {
+            let known = lists.borrow().get(path).cloned();
+            known
+                .map_or_else(|| read_list(path), Ok)
+                .inspect(|text| _ = lists.borrow_mut().insert(path.into(), text.clone()))
+        };
+        Params::parse(&manifest, &job.params, read_once)?;
         let plan = job.plan(&manifest)?;
 
         // One upload serves every choice of an algorithm's columns.
         let mut flags = InputFlags::canonical(&job.input.options);
         let columns = std::mem::take(&mut flags.column);
         let graph = self.provide_graph(plan.files(), &flags, watcher)?;
-        let request =
-            JobRequest { algorithm: algorithm.id, graph: graph.id, columns, ..request(job, &manifest, resources) };
+        let request = JobRequest {
+            algorithm: algorithm.id,
+            graph: graph.id,
+            columns,
+            lists: lists.take(),
+            keep_edges: plan.of_vertices().is_some_and(Selection::holds_graph),
+            ..request(job, resources)
+        };
         let id = self.post::<api::Job>("/jobs", "application/json", serde_json::to_vec(&request).map_err(strange)?)?.id;
         watcher.submitted(&id);
         match self.follow(&id, watcher)? {
@@ -103,22 +117,16 @@ impl Client {
     }
 }
 
-/// All of the request but its algorithm, its graph and its columns.
-fn request(job: &Job, manifest: &Manifest, Resources { threads, memory, timeout }: Resources) -> JobRequest {
-    let (mut params, mut lists) = (BTreeMap::<_, Vec<&str>>::new(), BTreeMap::new());
-    for (name, value) in &job.params {
-        params.entry(name.clone()).or_default().push(value);
-        let takes_lists = manifest.params.iter().any(|param| param.name == *name && param.kind == ParamKind::Vertices);
-        let path = value.strip_prefix('@').filter(|_| takes_lists);
-        lists.extend(path.and_then(|path| Some((path.to_owned(), read_list(path).ok()?))));
-    }
+/// The parameters and the settings.
+fn request(job: &Job, Resources { threads, memory, timeout }: Resources) -> JobRequest {
+    let mut params = BTreeMap::<_, Vec<&str>>::new();
+    job.params.iter().for_each(|(name, value)| params.entry(name.clone()).or_default().push(value));
     let (settings, limits) = (&job.settings, &job.settings.limits);
     JobRequest {
         params: params
             .into_iter()
             .map(|(name, values)| (name, if let [one] = values[..] { Value::from(one) } else { values.into() }))
             .collect(),
-        lists,
         seed: settings.seed,
         edge_results: Some(job.edge_output.is_some()),
         trace: settings.trace.clone(),

@@ -39,7 +39,8 @@ pub(crate) struct Superstep<'a> {
     pub message_bytes: Option<usize>,
     /// Where single messages go, unless they stay in their outboxes.
     pub bins: Option<&'a Bins>,
-    pub traced: Option<(u32, &'a dyn Tracer)>,
+    /// With no vertex, all are traced.
+    pub traced: Option<(Option<u32>, &'a dyn Tracer)>,
 }
 
 /// One instance at work on one zone, whose values are states.
@@ -85,8 +86,9 @@ impl Task<'_, '_> {
     fn run(&mut self, mut candidates: &[u32], mut awake: Option<&mut Vec<u32>>) -> Result<(), Error> {
         let Superstep { job, source, mail, traced, .. } = self.superstep;
         self.outbox.reset(job.manifest());
-        if let Some((vertex, tracer)) = traced.filter(|(vertex, _)| candidates.contains(vertex)) {
-            self.rehearse(vertex, tracer)?;
+        if let Some((only, tracer)) = *traced {
+            let mut watched = candidates.iter().filter(|&&vertex| only.is_none_or(|only| only == vertex));
+            watched.try_for_each(|&vertex| self.rehearse(vertex, tracer))?;
         }
         while !candidates.is_empty() {
             let most = &candidates[..candidates.len().min(job.block_rows)];
@@ -141,7 +143,7 @@ impl Task<'_, '_> {
         graph_columns.add_to(&mut columns, source, held, Rows { ids, is_run });
         let block = moment.block(ids.len(), &columns);
         let called = caller.call(Entry::Compute, &block, more.take()).map(drop);
-        tracer.inspect(|tracer| tracer.visit(&block, caller.reply, &|vertex| source.id(vertex)));
+        tracer.inspect(|tracer| tracer.visit(&block, caller.reply, source.view, &|vertex| source.id(vertex)));
         called
     }
 

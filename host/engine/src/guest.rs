@@ -8,6 +8,16 @@ use rayon::prelude::*;
 
 use crate::{Error, MoreMessages};
 
+/// What is shown of a job's log lines.
+pub fn log_line(lines_before: usize, text: impl FnOnce() -> String) -> Option<String> {
+    const MOST: usize = 10_000;
+    match lines_before {
+        ..MOST => Some(text()),
+        MOST => Some(format!("(only the first {MOST} lines are shown)")),
+        _ => None,
+    }
+}
+
 /// One instance of an algorithm. Nothing that it replies is trusted.
 pub trait Guest {
     /// Calls one of the WIT's functions, passing what it emits to `reply` and answering

@@ -157,7 +157,10 @@ impl Level {
 
     #[inline]
     fn compute(&mut self, job: &Job, moment: &Moment, totals: &Totals, team: &mut Team) -> Result<(), Error> {
-        let traced = job.setup.options.trace.as_ref().and_then(|trace| Some((self.find(&trace.id)?, &*trace.tracer)));
+        let traced = job.setup.options.trace.as_ref().and_then(|trace| match &trace.id {
+            Some(id) => Some((Some(self.find(id)?), &*trace.tracer)),
+            None => Some((None, &*trace.tracer)),
+        });
         let Self { view, schedule, cuts, store, post: Post { mail, outboxes, filled, bins, binned, .. }, .. } = self;
         let work = work(job.manifest(), view, schedule.due.len(), if mail.combines() { 0 } else { self.on_their_way });
         let runs = match &*bins {

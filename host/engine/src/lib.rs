@@ -42,7 +42,7 @@ mod zone;
 pub use aggregators::Aggregate;
 pub use engine::{Ending, Engine, Progress, SAVE_FORMAT, Snapshot};
 pub use error::{Error, did_you_mean, guest_text};
-pub use guest::{Crew, Guest, Reply, Solo};
+pub use guest::{Crew, Guest, Reply, Solo, log_line};
 pub use inputs::{Inputs, view_with_inputs};
 pub use mail::MoreMessages;
 pub use output::Results;

@@ -54,16 +54,16 @@ pub struct Limits {
 /// A vertex to watch, and who watches it.
 #[derive(Clone)]
 pub struct Trace {
-    /// The user's id. After a contraction it stands for the group that the vertex is in.
-    pub id: String,
+    /// The user's id. After a contraction it stands for the group that the vertex is in. `None` is every vertex.
+    pub id: Option<String>,
     /// Who is told.
     pub tracer: Arc<dyn Tracer>,
 }
 
 /// Sees a vertex run. It is run alone for this, and again in its usual block, so that watching changes no result.
 pub trait Tracer: Send + Sync {
-    /// A block of one row, and the reply as far as it came. Nothing in the reply has been checked.
-    fn visit(&self, block: &Block, reply: &Reply, id_of: &dyn Fn(u32) -> String);
+    /// A block of one row, the reply as far as it came, and the view that it ran on. Nothing in the reply has been checked.
+    fn visit(&self, block: &Block, reply: &Reply, view: &View, id_of: &dyn Fn(u32) -> String);
 }
 
 /// All that stays the same while a job runs.

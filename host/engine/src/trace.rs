@@ -12,7 +12,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use graphhost_contract::{Block, Manifest, tag, vote};
-use graphhost_graph::Vertices;
+use graphhost_graph::{Vertices, View};
 
 use self::call::Call;
 use self::layout::Layout;
@@ -63,12 +63,31 @@ impl Decoder {
         }
     }
 
-    /// Describes a `compute` call on one vertex.
-    pub fn visit(&self, block: &Block, reply: &Reply, id_of: &dyn Fn(u32) -> String) -> Visit {
+    fn call<'a>(&'a self, block: &'a Block, reply: &'a Reply, id_of: &'a dyn Fn(u32) -> String) -> (Call<'a>, u32) {
         let mut phases = numbers(block.column(tag::PHASES).unwrap_or_default());
         let (phase, last_phase) = (phases.next().unwrap_or(0), phases.next().unwrap_or(0));
         let show = Show { id_of, vertex_count: block.vertices, ids: &self.vertices.ids };
-        let call = Call { decoder: self, block, reply, show, phase };
+        (Call { decoder: self, block, reply, show, phase }, last_phase)
+    }
+
+    /// The id of the vertex that a `compute` call ran, and up to `most` of the messages that it sent, before any
+    /// combining: each one's target and text.
+    pub fn letters(
+        &self,
+        block: &Block,
+        reply: &Reply,
+        view: &View,
+        id_of: &dyn Fn(u32) -> String,
+        most: usize,
+    ) -> (String, Vec<(String, String)>) {
+        let vertex = numbers(block.column(tag::IDS).unwrap_or_default()).next().expect("a traced block has one row");
+        (id_of(vertex), self.call(block, reply, id_of).0.letters(vertex, view).take(most).collect())
+    }
+
+    /// Describes a `compute` call on one vertex.
+    pub fn visit(&self, block: &Block, reply: &Reply, id_of: &dyn Fn(u32) -> String) -> Visit {
+        let (call, last_phase) = self.call(block, reply, id_of);
+        let phase = call.phase;
         let lines = [
             ("before", call.state(block.column(tag::STATES).unwrap_or_default())),
             ("received", call.received(last_phase)),

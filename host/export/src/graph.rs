@@ -26,10 +26,14 @@ pub struct EdgeList {
 impl EdgeList {
     /// The edges of `graph`, which they can outlive.
     pub fn new(graph: &Graph, budget: &Budget) -> Result<Self, Stop> {
-        let lists = graph.edges(budget)?;
+        Self::of_lists(graph.edges(budget)?, graph.is_directed(), budget)
+    }
+
+    /// From what [`Graph::edges`] gave.
+    pub fn of_lists(lists: Arc<Adjacency>, directed: bool, budget: &Budget) -> Result<Self, Stop> {
         let mut sources = Buffer::zeroed(lists.arc_count(), budget)?;
         (0..lists.vertex_count() as u32).for_each(|vertex| sources[lists.arcs(vertex)].fill(vertex));
-        Ok(Self { sources, lists, directed: graph.is_directed() })
+        Ok(Self { sources, lists, directed })
     }
 
     fn len(&self) -> usize {

@@ -42,6 +42,7 @@ pub use options::{
 pub use read::read;
 use sink::Sink;
 pub use summary::Summary;
+pub use table::preview;
 #[cfg(feature = "fuzzing")]
 pub use table::probe::probe_table;
 pub use wanted::{Needs, Property};

@@ -14,7 +14,7 @@ use crate::table::{Likeness, likeness};
 use crate::{ColumnChoice, ColumnRef, InputError, Sink, WeightUse, shown};
 
 /// What a job will do with a graph, and so what has to be read and checked.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Needs {
     /// What it does with weights.
     pub weights: WeightUse,

@@ -7,15 +7,19 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-pub use script::{components, modules, report};
+pub use script::{components, modules, modules_in_profile, report};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// The `cargo build` that makes core modules of the crates in a folder, if their target is installed.
 pub fn cargo_build(folder: &Path) -> Result<Command, String> {
+    cargo_in_profile(folder, "guest")
+}
+
+fn cargo_in_profile(folder: &Path, profile: &str) -> Result<Command, String> {
     require_target(folder)?;
     let mut cargo = tool("cargo", folder);
-    cargo.args(["build", "--profile", "guest", "--target", TARGET]);
+    cargo.args(["build", "--profile", profile, "--target", TARGET]);
     // A crate need not define the profile.
     cargo.args(["--config", "profile.guest.inherits='release'"]);
     // This also keeps out flags that are meant for the host, such as its processor's.

@@ -4,28 +4,33 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::{TARGET, cargo_build, component};
+use crate::{TARGET, cargo_in_profile, component};
 
 /// Builds packages for wasm32 and returns the path of each one's core module.
 pub fn modules(packages: &[String]) -> Result<Vec<PathBuf>, String> {
+    modules_in_profile(packages, "guest", "guests")
+}
+
+/// The same in any profile, and in a target folder of this name.
+pub fn modules_in_profile(packages: &[String], profile: &str, folder: &str) -> Result<Vec<PathBuf>, String> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     for source in ["Cargo.toml", "wit", "guest-sdk/src", "guest-sdk/macros"] {
         println!("cargo::rerun-if-changed={}", workspace.join(source).display());
     }
     // The outer build holds the lock of its own folder. This one lies in the profile's, three above.
     let out_dir = out_dir()?;
-    let target_dir = out_dir.ancestors().nth(3).unwrap_or(&out_dir).join("guests");
+    let target_dir = out_dir.ancestors().nth(3).unwrap_or(&out_dir).join(folder);
 
-    let mut cargo = cargo_build(&workspace)?;
+    let mut cargo = cargo_in_profile(&workspace, profile)?;
     cargo.args(["--locked", "--target-dir"]).arg(&target_dir);
     cargo.args(packages.iter().flat_map(|package| ["--package", package]));
     // The outer build's wrapper, such as clippy, and its folder must not reach the guests.
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_BUILD_DIR");
     let output = cargo.output().map_err(|error| format!("cannot run cargo: {error}"))?;
     if !output.status.success() {
-        return Err(format!("the guests did not build:\n{}", String::from_utf8_lossy(&output.stderr)));
+        return Err(format!("{} did not build:\n{}", packages.join(", "), String::from_utf8_lossy(&output.stderr)));
     }
-    let built = target_dir.join(TARGET).join("guest");
+    let built = target_dir.join(TARGET).join(profile);
     Ok(packages.iter().map(|package| built.join(package.replace('-', "_")).with_extension("wasm")).collect())
 }
 

@@ -16,8 +16,8 @@ use self::compare::first_difference;
 use self::variation::Rota;
 pub use self::variation::Variation;
 use crate::compute::run;
-use crate::input::{needs, weight_use};
 use crate::{Algorithm, Computed, Error, Input, Limits, Phase, Session, Settings, Watcher};
+use graphhost_answer::{needs, weight_use};
 
 /// Several runs of one algorithm on one graph, which should all give one answer.
 #[derive(Clone, Debug, Default)]

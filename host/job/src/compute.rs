@@ -9,7 +9,7 @@ use graphhost_engine::{
     Aggregate, Crew, Decoder, Ending, Engine, Error, Guest, Options, Params, Progress, Reply, Results, Setup, Trace,
     Tracer, on_shards,
 };
-use graphhost_graph::Budget;
+use graphhost_graph::{Budget, View};
 use graphhost_sandbox::{GuestLimits, Log};
 use rayon::ThreadPoolBuilder;
 
@@ -130,7 +130,7 @@ impl Algorithm {
                 return Err(Error::Usage(format!("--trace names `{id}`, which is not a vertex of the graph")));
             }
             let decoder = Decoder::new(manifest.clone(), vertices.clone());
-            Ok(Trace { id, tracer: Arc::new(Narrator { decoder, observer: observer.clone() }) })
+            Ok(Trace { id: Some(id), tracer: Arc::new(Narrator { decoder, observer: observer.clone() }) })
         });
         let Limits { max_supersteps, stop_after, .. } = settings.limits;
         let limits = graphhost_engine::Limits { max_supersteps, stop_after };
@@ -215,7 +215,7 @@ struct Narrator {
 }
 
 impl Tracer for Narrator {
-    fn visit(&self, block: &Block, reply: &Reply, id_of: &dyn Fn(u32) -> String) {
+    fn visit(&self, block: &Block, reply: &Reply, _: &View, id_of: &dyn Fn(u32) -> String) {
         self.observer.trace(&self.decoder.visit(block, reply, id_of));
     }
 }

@@ -7,9 +7,9 @@ use graphhost_export::{Conversion, Format, Loss, write_sheet};
 use graphhost_formats::{Needs, Summary, USUAL_VIEW, WeightUse, shown, write_ghg};
 use graphhost_graph::{Budget, ViewSpec};
 
-use crate::input::{id_type, property};
 use crate::output::Content;
 use crate::{Algorithm, Error, Input, Output, Phase, Session, Watcher, commit};
+use graphhost_answer::{id_type, property};
 
 /// One graph, from any format to any other.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use graphhost_answer::check_format;
 use graphhost_export::{Format, Out, printable};
 
 use crate::gzip::Gzip;
@@ -30,20 +31,14 @@ pub(crate) enum Content {
 }
 
 impl Content {
-    /// Fails, and names the formats that would do, unless this one does.
-    pub fn check(self, format: Format) -> Result<(), String> {
-        let (what, holds): (_, fn(Format) -> bool) = match self {
-            Self::Result(Part::Vertices) => ("results", Format::holds_results),
-            Self::Result(Part::Edges) => ("a result for each edge", Format::is_table),
-            Self::Result(Part::Aggregators) => ("aggregators", |format| format.is_table() && format != Format::Giraph),
-            Self::Graph => ("a graph", Format::holds_graphs),
-            Self::Vertices => ("a table of vertices", |format| format.is_table() && format.holds_graphs()),
-        };
-        if holds(format) {
-            return Ok(());
+    fn check(self, format: Format) -> Result<(), String> {
+        match self {
+            Self::Result(part) => part.check(format),
+            Self::Graph => check_format(format, "a graph", Format::holds_graphs),
+            Self::Vertices => {
+                check_format(format, "a table of vertices", |format| format.is_table() && format.holds_graphs())
+            }
         }
-        let names: Vec<_> = Format::ALL.iter().filter(|&&format| holds(format)).map(|format| format.name()).collect();
-        Err(format!("{format} does not hold {what}; these formats do: {}", names.join(", ")))
     }
 }
 

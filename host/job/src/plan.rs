@@ -7,8 +7,8 @@ use graphhost_export::Out;
 
 use crate::input::Found;
 use crate::output::{Content, Target};
-use crate::selection::Traits;
 use crate::{Algorithm, Destination, Error, InputFiles, Job, Part, Phase, Selection, Staged, Stats, Watcher};
+use graphhost_answer::Traits;
 
 /// The inputs exist, and each output can be written, suits the algorithm and replaces no input.
 pub struct Plan<'a> {
@@ -65,7 +65,7 @@ impl Plan<'_> {
     }
 
     /// What is to be written of the result for each vertex, if anything.
-    pub(crate) fn of_vertices(&self) -> Option<&Selection> {
+    pub fn of_vertices(&self) -> Option<&Selection> {
         self.targets.iter().map(|(_, selection, _)| selection).find(|selection| selection.part == Part::Vertices)
     }
 

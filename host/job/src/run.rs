@@ -8,14 +8,14 @@ use graphhost_export::{EdgeList, Format, Out};
 use graphhost_formats::Summary;
 use graphhost_graph::Graph;
 
-use crate::input::{id_type, kept_weight_use, needs, weight_use};
-use crate::outcome::Outcome;
-use crate::selection::Traits;
 use crate::stats::Laps;
 use crate::{
     Algorithm, Carry, Checkpoints, Computed, Error, Extras, Input, Output, Phase, Selection, Session, Settings, Stats,
     Watcher, commit,
 };
+use graphhost_answer::Outcome;
+use graphhost_answer::Traits;
+use graphhost_answer::{id_type, kept_weight_use, needs, weight_use};
 
 /// One run of one algorithm on one graph.
 #[derive(Clone, Debug, Default)]
@@ -91,7 +91,7 @@ impl Job {
         }
 
         let Computed { results, aggregators, .. } = &computed;
-        let outcome = Outcome { results, aggregators, best: Traits::of(manifest).best(), id_type };
+        let outcome = Outcome { results, aggregators, traits: &Traits::of(manifest), id_type };
         let write =
             |selection: &Selection, out: Out| outcome.page(selection, budget)?.write(edges.as_ref(), out, budget);
         let (staged, stats) = plan.stage(&*watcher, write, || stats.written(laps.lap()))?;

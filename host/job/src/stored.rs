@@ -1,22 +1,21 @@
 //! Graphs and results that are kept for later jobs and questions, as a server keeps them.
 
-mod excerpt;
 mod graph;
 mod result;
 
 use std::sync::Arc;
 
 use graphhost_engine::Params;
-use graphhost_export::Out;
+use graphhost_export::{IdType, Out};
 use graphhost_formats::ColumnChoice;
 
-pub use self::excerpt::{Excerpt, Pick};
 pub use self::graph::{Imported, StoredGraph};
+use self::result::Basis;
 pub use self::result::StoredResult;
-use crate::input::{id_type, needs, weight_use};
 use crate::run::Run;
 use crate::stats::Laps;
 use crate::{Algorithm, Error, Extras, Phase, Session, Settings, Stats, Watcher};
+use graphhost_answer::{id_type, kept_weight_use, needs, weight_use};
 
 /// One run on a stored graph.
 pub struct StoredJob<'a> {
@@ -34,6 +33,8 @@ pub struct StoredJob<'a> {
     pub columns: &'a [ColumnChoice],
     /// How it is run.
     pub settings: &'a Settings,
+    /// Read the graph as for an output that holds its edges, and keep them with the result.
+    pub keep_edges: bool,
     /// What else it does.
     pub extras: Extras<'a>,
 }
@@ -44,15 +45,21 @@ impl StoredJob<'_> {
         let Self { algorithm, compile_seconds, params, imported, settings, extras, .. } = *self;
         let (manifest, budget, mut laps) = (algorithm.manifest(), session.budget(), Laps::start());
         session.install(|| {
-            let needs = needs(manifest, weight_use(manifest.view.weights), true);
+            let needs = needs(
+                manifest,
+                if self.keep_edges { kept_weight_use } else { weight_use }(manifest.view.weights),
+                true,
+            );
             let (graph, summary) = self.graph.load(imported, needs, self.columns, budget)?;
             watcher.loaded(&graph, &summary);
             watcher.phase(Phase::Building);
-            let id_type = id_type(&graph, &summary);
+            let (directed, ids_stay_text) = (graph.is_directed(), id_type(&graph, &summary) == IdType::Text);
+            let basis = Basis { directed, ids_stay_text, is_as_imported: imported.is_read_as(&summary) };
+            let edges = self.keep_edges.then(|| graph.edges(budget)).transpose()?;
             let run = Run { algorithm, compile_seconds, params, settings, extras };
             let (computed, stats) = run.on(graph, &summary, &mut laps, session, &watcher)?;
             watcher.phase(Phase::Writing { to_stream: false });
-            result::write(&computed, manifest, id_type, out, budget)?;
+            result::write(&computed, manifest, (basis, edges.as_deref()), out, budget)?;
             Ok(stats.written(laps.lap()))
         })
     }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use graphhost_engine::{Error, MoreMessages, Reply, guest_text};
+use graphhost_engine::{Error, MoreMessages, Reply, guest_text, log_line};
 use graphhost_graph::Budget;
 use wasmtime::StoreContextMut;
 use wasmtime::component::{Linker, WasmList, WasmStr};
 
-use crate::inspect::interface;
-use crate::limits::{Deadline, MOST_LOG_LINES, Memory};
+use crate::limits::{Deadline, Memory};
+use graphhost_component::interface;
 
 /// Takes a guest's log lines, which are not escaped.
 pub type Log = Arc<dyn Fn(&str) + Send + Sync>;
@@ -63,11 +63,8 @@ fn log(store: Context, (text,): (WasmStr,)) -> wasmtime::Result<()> {
     if reply.as_ref().is_some_and(Reply::is_rehearsal) {
         return Ok(());
     }
-    match logged_lines.fetch_add(1, Relaxed) {
-        ..MOST_LOG_LINES => log(&guest_text(text.to_str(&store)?.as_bytes())),
-        MOST_LOG_LINES => log(&format!("(only the first {MOST_LOG_LINES} lines are shown)")),
-        _ => {}
-    }
+    let text = text.to_str(&store)?;
+    log_line(logged_lines.fetch_add(1, Relaxed), || guest_text(text.as_bytes())).inspect(|line| log(line));
     Ok(())
 }
 

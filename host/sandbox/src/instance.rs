@@ -6,8 +6,8 @@ use wasmtime::component::{self, ComponentExportIndex, ComponentType, InstancePre
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use crate::imports::Host;
-use crate::inspect::interface;
 use crate::limits::LARGEST_MANIFEST;
+use graphhost_component::interface;
 
 /// The WIT's `block`.
 #[derive(ComponentType, Lower)]

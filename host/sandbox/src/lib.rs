@@ -4,11 +4,11 @@
 //! [`GuestLimits`] and its module.
 
 mod imports;
-mod inspect;
 mod instance;
 mod limits;
 mod program;
 
+pub use graphhost_component::LARGEST_COMPONENT;
 pub use imports::Log;
-pub use limits::{GuestLimits, LARGEST_COMPONENT};
+pub use limits::GuestLimits;
 pub use program::Program;

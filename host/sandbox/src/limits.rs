@@ -9,10 +9,7 @@ use wasmtime::ResourceLimiter;
 
 /// How often a running guest is interrupted to check its deadline and the job's stop signal.
 pub(crate) const TICK: Duration = Duration::from_millis(10);
-pub(crate) const MOST_LOG_LINES: usize = 10_000;
 pub(crate) const LARGEST_MANIFEST: usize = 1 << 20;
-/// The size in bytes of the largest component that is compiled.
-pub const LARGEST_COMPONENT: usize = 64 << 20;
 
 const CALL_TIME: Duration = Duration::from_secs(2);
 const NANOSECONDS_PER_ROW: u64 = 2_000_000;

@@ -10,9 +10,9 @@ use wasmtime::component::{Component, InstancePre, Linker};
 use wasmtime::{Cache, CacheConfig, Config, Engine};
 
 use crate::imports::{self, Host, Log};
-use crate::inspect::inspect;
 use crate::instance::Instance;
 use crate::limits::{Deadline, GuestLimits, Memory, TICK};
+use graphhost_component::inspect;
 
 /// A compiled algorithm, from which any number of jobs can make instances.
 #[derive(Clone)]

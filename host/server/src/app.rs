@@ -53,9 +53,10 @@ impl App {
         }))
     }
 
-    /// The most that one task of a token may have.
+    /// The most that one task of a token may have. Unless its quota says otherwise, a named token leaves half to the others.
     pub fn most_memory(&self, caller: &Caller) -> usize {
-        self.config.capacity().memory.min(caller.quota.memory.unwrap_or(usize::MAX))
+        let all = self.config.capacity().memory;
+        all.min(caller.quota.memory.unwrap_or(if caller.is_operator() { all } else { all / 2 }))
     }
 
     /// Waits for a place, and has a worker do a task there.

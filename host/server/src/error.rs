@@ -83,3 +83,18 @@ impl From<tokio::task::JoinError> for Error {
         Self::internal(error)
     }
 }
+
+/// For what the server's own process does with a result.
+impl From<graphhost_job::Error> for Error {
+    fn from(error: graphhost_job::Error) -> Self {
+        match error {
+            graphhost_job::Error::Usage(message) => Self::bad(message),
+            graphhost_job::Error::Stopped(graphhost_graph::Stop::OverBudget { limit }) => Self::too_many(format!(
+                "this needs more than the {} that downloads share",
+                bytesize::ByteSize(limit as u64)
+            )),
+            graphhost_job::Error::Io(error) => error.into(),
+            other => Self::internal(other),
+        }
+    }
+}

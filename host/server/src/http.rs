@@ -8,6 +8,8 @@ mod extract;
 mod graphs;
 mod jobs;
 mod meta;
+#[cfg(feature = "playground")]
+mod playground;
 mod results;
 mod shelf;
 mod transfers;
@@ -53,10 +55,11 @@ fn router(app: Arc<App>) -> Router {
     let guarded = OpenApiRouter::new().nest(ROOT, api).routes(routes!(meta::metrics));
     let guarded = guarded.route_layer(from_fn_with_state(app.clone(), authenticate));
     let (router, document) = guarded.routes(routes!(meta::health)).split_for_parts();
+    #[cfg(feature = "playground")]
+    let router = router.merge(playground::routes());
     let document = Json(meta::complete(document));
     router
         .route(&format!("{ROOT}/openapi.json"), get(async || document))
-        .route("/", get(meta::front_page))
         .fallback(async || Error::new(StatusCode::NOT_FOUND, format!("there is no such path; see {ROOT}/openapi.json")))
         .method_not_allowed_fallback(async || {
             Error::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")

@@ -131,6 +131,15 @@ impl App {
         }
     }
 
+    pub async fn cancel_jobs_of_revoked_tokens(&self) -> Result<()> {
+        // The jobs are listed first, so that none is of a token that is newer than the names.
+        let live: Vec<_> =
+            lock(&self.jobs.live).values().filter(|live| !live.job.owner.is_operator()).cloned().collect();
+        let names = self.store.token_names().await?;
+        live.iter().filter(|live| !names.contains(&*live.job.owner.name)).for_each(|live| live.cancelled.cancel());
+        Ok(())
+    }
+
     /// All that a job has told and will tell.
     pub async fn journal(&self, caller: &Caller, id: &str) -> Result<watch::Receiver<Journal>> {
         if let Some(live) = self.jobs.find(caller, id) {

@@ -104,6 +104,10 @@ async fn drain(app: &App) {
 async fn chores(app: Arc<App>) {
     loop {
         app.pool.retire_idle();
+        _ = app
+            .cancel_jobs_of_revoked_tokens()
+            .await
+            .inspect_err(|error| tracing::error!(%error, "cannot read the tokens"));
         let expired = match app.config.keep_results {
             Some(keep) => app.store.expire_jobs(keep).await,
             None => Ok(0),

@@ -93,8 +93,26 @@ fn inputs_that_depend_on_the_algorithm_are_read_the_same() {
     folder.write("parts/1.csv", "source;target;lanes\na;b;1,5\n");
     folder.write("parts/2.csv", "source;target;lanes\nb;z;2\n");
     for job in ["wcc", "pagerank", "sssp -p source=a"] {
-        assert_same(&server, &folder, &format!("run {job} --input edges.csv --skip-bad-rows")).succeeded();
+        for format in ["csv", "graphml"] {
+            assert_same(
+                &server,
+                &folder,
+                &format!("run {job} --input edges.csv --skip-bad-rows --output-format {format}"),
+            )
+            .succeeded();
+        }
     }
+    let job = server.submit("wcc", &server.get("graphs").each("id")[0]);
+    server.ended(&job);
+    server.get(&format!("jobs/{job}/result?format=gexf")).refused(400, &["keep_edges"]);
+    let line = format!(
+        "echo d | '{}' run bfs -p source=@/dev/stdin --input edges.csv --server {}",
+        crate::support::binary().display(),
+        server.url
+    );
+    let mut shell = std::process::Command::new("sh");
+    let listed = Outcome::of(server.aim(shell.args(["-c", &line]).current_dir(folder.path("")))).succeeded();
+    assert_eq!(listed.column("depth"), ["", "", "", "0", "1"]);
     assert_same(
         &server,
         &folder,

@@ -1,5 +1,7 @@
 //! Who may call, what each can see, and their quotas.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 
 use libtest_mimic::Trial;
@@ -15,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
         a_shared_graph_can_be_used_and_not_changed,
         a_revoked_token_is_out_at_once_and_its_data_is_not_handed_on_by_accident,
         each_quota_holds_for_its_token_alone,
+        one_token_cannot_take_all_the_memory_or_all_the_connections,
     ]
 }
 
@@ -88,7 +91,9 @@ fn a_revoked_token_is_out_at_once_and_its_data_is_not_handed_on_by_accident() {
     let graph = ann.graph(EDGES);
     let listed = server.folder.run("token list --data data").succeeded().stdout;
     assert!(listed.starts_with("ann ") && listed.contains("of 1.0 MiB") && !listed.contains(&ann.token), "{listed}");
+    ann.endless(&graph);
     server.folder.run("token revoke ann --data data").succeeded();
+    eventually(|| server.get("/metrics").text().contains("state=\"cancelled\"").then_some(()));
     ann.get("graphs").refused(401, &["revoked"]);
     server.folder.run("token revoke ann --data data").failed(2, &["no token"]);
     server.folder.run("token create ann --data data").failed(2, &["--replace"]);
@@ -112,4 +117,28 @@ fn each_quota_holds_for_its_token_alone() {
     ann.endless(&graph);
     ann.ask(json!({"algorithm": "wcc", "graph": graph})).refused(429, &["quota is 1"]);
     bob.result(&bob.submit("wcc", &large), "");
+}
+
+fn one_token_cannot_take_all_the_memory_or_all_the_connections() {
+    let server = Server::start("--memory 2GiB --max-connections 16");
+    let (ann, bob) = (server.user("ann"), server.user("bob"));
+    let hog = |memory: &str| {
+        let (algorithm, graph) = (ann.unruly(), ann.graph(EDGES));
+        ann.ask(json!({"algorithm": algorithm, "graph": graph, "params": {"fault": "loop"}, "call_timeout": "1h", "memory": memory}))
+    };
+    hog("1GiB").refused(400, &["768.0 MiB"]);
+    hog("768MiB").is(202);
+    let request = json!({"algorithm": bob.unruly(), "graph": bob.graph(EDGES), "memory": "768MiB"});
+    bob.result(&bob.ask(request).is(202).id(), "");
+
+    let head = format!(
+        "POST /api/v1/jobs HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {}\r\nContent-Length: 9\r\n\r\n",
+        ann.token
+    );
+    let _unfinished = [(); 4].map(|()| {
+        let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+        stream.write_all(head.as_bytes()).map(|()| stream).unwrap()
+    });
+    eventually(|| (ann.post("jobs", "{}").status == 429).then_some(()));
+    bob.post("jobs", "{}").refused(400, &[]);
 }

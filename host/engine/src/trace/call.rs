@@ -1,6 +1,10 @@
 //! The columns of one `compute` call on one vertex, a line for each.
 
+use std::sync::Arc;
+
+use graphhost_contract::manifest::AlongEdge;
 use graphhost_contract::{Block, NAMED, frame, request, tag};
+use graphhost_graph::{Adjacency, View};
 
 use super::Decoder;
 use super::layout::Layout;
@@ -44,6 +48,39 @@ impl Call<'_> {
         let messages = self.messages(self.reply.column(tag::SENDS), self.phase);
         let sends = numbers(self.reply.column(tag::SEND_TARGETS)).zip(messages);
         listed(sends, |(target, text)| format!("{} to {}", text(), self.address(target)))
+    }
+
+    pub fn letters(&self, vertex: u32, view: &View) -> impl Iterator<Item = (String, String)> {
+        let along_edge = self.decoder.manifest.messages_of(self.phase).and_then(|messages| messages.along_edge);
+        let cast = move |(column, lists): (u32, Arc<Adjacency>)| {
+            // Only a vertex of the view can cast: an algorithm that adds vertices sends single messages.
+            let arcs = if (vertex as usize) < lists.vertex_count() { lists.arcs(vertex) } else { 0..0 };
+            self.messages(self.reply.column(column), self.phase).flat_map(move |text| {
+                let (text, lists) = (text(), lists.clone());
+                arcs.clone().map(move |arc| {
+                    let weight = lists.weights().map_or(1.0, |weights| weights[arc]);
+                    let text = match along_edge {
+                        Some(AlongEdge::PlusWeight) => format!("{text} + {weight}"),
+                        Some(AlongEdge::TimesWeight) if lists.weights().is_some() => format!("{text} × {weight}"),
+                        _ => text.clone(),
+                    };
+                    ((self.show.id_of)(lists.targets()[arc]), text)
+                })
+            })
+        };
+        let target = |address: u32| match address.checked_sub(NAMED) {
+            Some(index) => values(self.reply.column(tag::NAMES), None)
+                .nth(index as usize)
+                .map(|name| String::from_utf8_lossy(name).into()),
+            None => (address < self.block.vertices).then(|| (self.show.id_of)(address)),
+        };
+        let sends =
+            numbers(self.reply.column(tag::SEND_TARGETS)).zip(self.messages(self.reply.column(tag::SENDS), self.phase));
+        let casts = [(tag::BROADCASTS, view.forward.clone()), (tag::BACKCASTS, view.backward.clone())];
+        casts
+            .into_iter()
+            .flat_map(cast)
+            .chain(sends.filter_map(move |(address, text)| Some((target(address)?, text()))))
     }
 
     fn address(&self, address: u32) -> String {

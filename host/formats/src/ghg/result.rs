@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use graphhost_graph::{self as graph, Budget, Buffer, MAX_VERTICES, SharedBytes, Stop, Vertices};
+use graphhost_graph::{self as graph, Adjacency, Budget, Buffer, MAX_VERTICES, SharedBytes, Stop, Vertices};
 use serde::{Deserialize, Serialize};
 
 use super::open::table;
 use super::sections::Sections;
 use super::write::{Failure, File};
-use super::{Container, Ids, Section, Strings};
+use super::{Container, Ids, Lists, Section, Strings};
 use crate::InputError;
 
 const RESULT: Container = Container { extension: ".ghr", magic: *b"\x89GHR\r\n\x1a\n", version: 1 };
@@ -24,6 +24,8 @@ pub struct ResultFile {
     pub existing: Option<Buffer<u8>>,
     /// A row for each edge.
     pub edges: Option<graph::Table>,
+    /// The graph that it was computed on, each edge once, if that was kept.
+    pub graph: Option<Adjacency>,
     /// Whatever else its writer had to say.
     pub about: Buffer<u8>,
 }
@@ -36,6 +38,7 @@ struct Contents {
     table: Table,
     existing: Option<Section>,
     edges: Option<Table>,
+    graph: Option<Lists>,
     about: Section,
 }
 
@@ -68,6 +71,7 @@ impl ResultFile {
         vertices: &Vertices,
         (table, existing): (&graph::Table, Option<&[u8]>),
         edges: Option<&graph::Table>,
+        graph: Option<&Adjacency>,
         about: &[u8],
         out: &mut dyn Write,
         budget: &Budget,
@@ -81,6 +85,7 @@ impl ResultFile {
                 table: write_table(file, table)?,
                 existing: existing.map(|flags| file.section(flags)).transpose()?,
                 edges: edges.map(|edges| write_table(file, edges)).transpose()?,
+                graph: graph.map(|lists| file.lists(lists)).transpose()?,
                 about: file.section(about)?,
             })
         })
@@ -91,13 +96,14 @@ impl ResultFile {
         let name = "the stored result";
         let contents: Contents = table(&bytes, RESULT).map_err(|error| error.in_file(name))?;
         let count = contents.table.rows.min(MAX_VERTICES) as u32;
-        let sections = Sections { bytes, name: name.into(), vertices: count, least_weight: 0.0 };
+        let sections = Sections { bytes, name: name.into(), vertices: count, least_weight: f64::MIN };
         let reader = Reader { sections: &sections, budget };
         Ok(Self {
             vertices: sections.vertices(&contents.ids, contents.typed_ids, contents.columns, budget)?,
             existing: reader.flags(contents.existing, contents.table.rows)?,
             table: reader.table(contents.table)?,
             edges: contents.edges.map(|edges| reader.table(edges)).transpose()?,
+            graph: contents.graph.map(|lists| sections.lists(lists, "edges", budget)).transpose()?,
             about: sections.array(contents.about, PART, |_| true, budget)?,
         })
     }

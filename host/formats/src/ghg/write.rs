@@ -29,14 +29,11 @@ where
     E: From<io::Error> + From<Stop>,
 {
     File::write(GRAPH, out, budget, |file| {
-        let edges = graph.edges(budget)?;
-        let (lists, negative_weights) = (file.lists(&edges)?, has_negative_weights(&edges));
+        let (vertices, edges) = (file.vertices(graph.vertices())?, graph.edges(budget)?);
+        let lists = (file.lists(&edges)?, has_negative_weights(&edges));
         drop(edges);
         let (edge_columns, views) = (file.edge_columns(graph)?, file.views(graph, views)?);
-        Ok(Table {
-            edge_columns,
-            ..file.table(graph.vertices(), graph.is_directed(), lists, negative_weights, &views)?
-        })
+        Ok(Table { edge_columns, ..table(graph.ids(), vertices, graph.is_directed(), lists, &views)? })
     })
 }
 
@@ -48,9 +45,22 @@ where
     File::write(GRAPH, out, budget, |file| {
         let (vertices, spec) = (graph.vertices().clone(), graph.plain_spec(USUAL_VIEW));
         let view = graph.into_view(spec, budget)?;
-        let (lists, stored) = (file.edges_of_view(&view)?, file.view(&view, spec, None)?);
-        file.table(&vertices, view.directed, lists, has_negative_weights(&view.forward), &[stored])
+        let (written, lists) =
+            (file.vertices(&vertices)?, (file.edges_of_view(&view)?, has_negative_weights(&view.forward)));
+        table(&vertices.ids, written, view.directed, lists, &[file.view(&view, spec, None)?])
     })
+}
+
+fn table(
+    own_ids: &graphhost_graph::Ids,
+    (ids, columns): (Ids, Vec<Column>),
+    directed: bool,
+    (edges, negative_weights): (Lists, Option<bool>),
+    views: &[View],
+) -> Result<Table, Failure> {
+    let views = views.iter().map(serde_json::to_value).collect::<Result<_, _>>().map_err(io::Error::from)?;
+    let (typed_ids, vertices) = (own_ids.is_typed(), own_ids.len() as u64);
+    Ok(Table { vertices, directed, negative_weights, typed_ids, ids, columns, edges, edge_columns: None, views })
 }
 
 fn has_negative_weights(lists: &Adjacency) -> Option<bool> {
@@ -110,20 +120,6 @@ impl<'a> File<'a> {
         Ok((ids, columns))
     }
 
-    fn table(
-        &mut self,
-        vertices: &Vertices,
-        directed: bool,
-        edges: Lists,
-        negative_weights: Option<bool>,
-        views: &[View],
-    ) -> Result<Table, Failure> {
-        let (ids, columns) = self.vertices(vertices)?;
-        let views = views.iter().map(serde_json::to_value).collect::<Result<_, _>>().map_err(io::Error::from)?;
-        let (typed_ids, vertices) = (vertices.ids.is_typed(), vertices.ids.len() as u64);
-        Ok(Table { vertices, directed, negative_weights, typed_ids, ids, columns, edges, edge_columns: None, views })
-    }
-
     fn edge_columns(&mut self, graph: &Graph) -> Result<Option<EdgeColumns>, Failure> {
         let Some((properties, rows)) = graph.properties_of_edges(self.budget)? else { return Ok(None) };
         let mut columns = Vec::new();
@@ -176,7 +172,7 @@ impl<'a> File<'a> {
         })
     }
 
-    fn lists(&mut self, lists: &Adjacency) -> Result<Lists, Failure> {
+    pub fn lists(&mut self, lists: &Adjacency) -> Result<Lists, Failure> {
         Ok(Lists {
             offsets: self.section(lists.offsets())?,
             targets: self.section(lists.targets())?,

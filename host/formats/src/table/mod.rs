@@ -10,6 +10,7 @@ mod integers;
 mod layout;
 mod names;
 mod plain;
+mod preview;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod probe;
 mod rows;
@@ -27,6 +28,7 @@ pub(crate) use self::dialect::Dialect;
 use self::dialect::{Parser, Row};
 use self::layout::{Doubt, Layout, Start};
 pub(crate) use self::names::{Likeness, is_weight, likeness};
+pub use self::preview::preview;
 use self::rows::EdgeReader;
 use self::sample::Sample;
 pub(crate) use self::vertices::choose_id_column;

@@ -4,7 +4,7 @@ use graphhost_engine::guest_text;
 use graphhost_graph::{Cell, Column, Id, Ids, Table, Values};
 
 use crate::Computed;
-use crate::outcome::cell;
+use graphhost_answer::cell;
 
 const MOST_ITEMS_SHOWN: usize = 10;
 

@@ -127,7 +127,11 @@ impl StoredGraph {
     }
 
     /// The graph as it was imported.
-    pub(crate) fn parsed(&self, needs: Needs, budget: &Budget) -> Result<(Graph, Summary), Error> {
+    pub fn open(&self, budget: &Budget) -> Result<Graph, Error> {
+        Ok(self.parsed(WeightUse::Signed.into(), budget)?.0)
+    }
+
+    fn parsed(&self, needs: Needs, budget: &Budget) -> Result<(Graph, Summary), Error> {
         let size = self.ghg.metadata().ok().map(|metadata| metadata.len());
         let file = Source { name: "graph.ghg".into(), path: Some(self.ghg.clone()), size };
         read(&InputFiles { edges: vec![file], vertices: Vec::new() }, &InputOptions::default(), needs, budget)
@@ -139,6 +143,15 @@ fn read(files: &InputFiles, options: &InputOptions, needs: Needs, budget: &Budge
 }
 
 impl Imported {
+    pub(super) fn lacks_its_weights(&self) -> bool {
+        self.check == WeightCheck::None
+    }
+
+    /// Whether a job that read the graph like this surely has the imported edges.
+    pub(super) fn is_read_as(&self, summary: &Summary) -> bool {
+        summary.skipped_rows == self.skipped_rows && (self.skipped_rows == 0 || summary.notes == self.notes)
+    }
+
     fn serves(&self, needs: &Needs, options: &InputOptions) -> bool {
         let check = WeightCheck::of(needs.weights);
         // A laxer check could keep rows that the import skipped.

@@ -6,16 +6,15 @@ use std::sync::Arc;
 use graphhost_contract::Manifest;
 use graphhost_engine::{Aggregate, Results};
 use graphhost_export::{EdgeList, IdType, Out};
-use graphhost_formats::{Needs, ResultFile};
-use graphhost_graph::{Budget, SharedBytes};
+use graphhost_formats::ResultFile;
+use graphhost_graph::{Adjacency, Budget, SharedBytes};
 use serde::{Deserialize, Serialize};
 
 use super::{Imported, StoredGraph};
-use crate::input::kept_weight_use;
 use crate::load::map;
-use crate::outcome::Outcome;
-use crate::selection::Traits;
-use crate::{Computed, Error, Page, Selection};
+use crate::{Computed, Error};
+use graphhost_answer::Outcome;
+use graphhost_answer::Traits;
 
 /// What a [`StoredJob`](super::StoredJob) wrote.
 pub struct StoredResult {
@@ -23,6 +22,17 @@ pub struct StoredResult {
     aggregators: Vec<(String, Aggregate)>,
     traits: Traits,
     id_type: IdType,
+    basis: Basis,
+    graph: Option<Arc<Adjacency>>,
+}
+
+/// The graph as a job read it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Basis {
+    pub directed: bool,
+    pub ids_stay_text: bool,
+    /// Whether its edges are surely those of the `.ghg` file. Skipping bad rows can leave an algorithm others.
+    pub is_as_imported: bool,
 }
 
 /// The part of the file that is not tables.
@@ -30,7 +40,7 @@ pub struct StoredResult {
 struct About {
     algorithm: Traits,
     aggregators: Vec<(String, Exact)>,
-    ids_stay_text: bool,
+    graph: Basis,
 }
 
 /// JSON has no NaN and no infinity.
@@ -44,7 +54,7 @@ enum Exact {
 pub(super) fn write(
     computed: &Computed,
     manifest: &Manifest,
-    id_type: IdType,
+    (basis, graph): (Basis, Option<&Adjacency>),
     out: Out,
     budget: &Budget,
 ) -> Result<(), Error> {
@@ -53,10 +63,10 @@ pub(super) fn write(
         other => (name.clone(), Exact::Other(other.clone())),
     };
     let aggregators = computed.aggregators.iter().map(exact).collect();
-    let about = About { algorithm: Traits::of(manifest), aggregators, ids_stay_text: id_type == IdType::Text };
+    let about = About { algorithm: Traits::of(manifest), aggregators, graph: basis };
     let about = serde_json::to_vec(&about).expect("it is plain data");
     let Results { vertices, table, existing, edges } = &computed.results;
-    ResultFile::write(vertices, (table, existing.as_deref()), edges.as_ref(), &about, out, budget)
+    ResultFile::write(vertices, (table, existing.as_deref()), edges.as_ref(), graph, &about, out, budget)
 }
 
 impl StoredResult {
@@ -68,9 +78,9 @@ impl StoredResult {
     /// Checks the bytes, and uses them in place.
     pub fn from_bytes(bytes: SharedBytes, budget: &Budget) -> Result<Self, Error> {
         let damaged = |error: &dyn ToString| Error::Failed(error.to_string());
-        let ResultFile { vertices, table, existing, edges, about } = ResultFile::open(bytes, budget)
+        let ResultFile { vertices, table, existing, edges, graph, about } = ResultFile::open(bytes, budget)
             .map_err(|error| error.stop().map_or_else(|| damaged(&error), |stop| stop.clone().into()))?;
-        let About { algorithm, aggregators, ids_stay_text } =
+        let About { algorithm, aggregators, graph: basis } =
             serde_json::from_slice(&about).map_err(|error| damaged(&error))?;
         let value = |(name, exact)| match exact {
             Exact::Float { bits } => (name, Aggregate::Float(f64::from_bits(bits))),
@@ -80,28 +90,33 @@ impl StoredResult {
             results: Results { vertices: Arc::new(vertices), table, existing, edges },
             aggregators: aggregators.into_iter().map(value).collect(),
             traits: algorithm,
-            id_type: if ids_stay_text { IdType::Text } else { IdType::Narrowest },
+            id_type: if basis.ids_stay_text { IdType::Text } else { IdType::Narrowest },
+            basis,
+            graph: graph.map(Arc::new),
         })
     }
 
-    /// Finds the rows of a selection.
-    pub fn page<'a>(&'a self, selection: &'a Selection, budget: &Budget) -> Result<Page<'a>, Error> {
-        selection.check(&self.traits)?;
-        self.outcome().page(selection, budget)
+    /// The edges that it was computed on, for a format that holds them: its own if it kept them, or else those of
+    /// the graph, if that is still there. Nothing is parsed for this.
+    pub fn edges(&self, graph: Option<(StoredGraph, Imported)>, budget: &Budget) -> Result<Option<EdgeList>, Error> {
+        let refuse =
+            |cause: &str| Err(Error::Usage(format!("{cause}; write a table, or submit the job with keep_edges")));
+        Ok(Some(match (&self.graph, graph) {
+            (Some(lists), _) => EdgeList::of_lists(lists.clone(), self.basis.directed, budget)?,
+            (None, None) => return Ok(None),
+            _ if !self.basis.is_as_imported => {
+                return refuse("--skip-bad-rows left this job other edges than the stored graph has");
+            }
+            (None, Some((_, imported))) if imported.lacks_its_weights() => {
+                return refuse("the stored graph's weights are faulty");
+            }
+            (None, Some((graph, _))) => EdgeList::new(&graph.open(budget)?, budget)?,
+        }))
     }
 
-    /// The edges of the graph that it was computed on, for a format that holds them.
-    pub fn edges(&self, graph: &StoredGraph, imported: &Imported, budget: &Budget) -> Result<EdgeList, Error> {
-        let (graph, _) = graph.load(imported, Needs::from(kept_weight_use(self.traits.weights)), &[], budget)?;
-        if *graph.ids() != self.results.vertices.ids {
-            let cause = format!("--skip-bad-rows left {} other rows than this format needs", self.traits.name);
-            return Err(Error::Usage(format!("{cause}; write a table")));
-        }
-        Ok(EdgeList::new(&graph, budget)?)
-    }
-
-    pub(super) fn outcome(&self) -> Outcome<'_> {
-        let Self { results, aggregators, traits, id_type } = self;
-        Outcome { results, aggregators, best: traits.best(), id_type: *id_type }
+    /// What can be asked of it.
+    pub fn outcome(&self) -> Outcome<'_> {
+        let Self { results, aggregators, traits, id_type, .. } = self;
+        Outcome { results, aggregators, traits, id_type: *id_type }
     }
 }

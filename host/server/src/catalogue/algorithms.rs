@@ -102,16 +102,24 @@ impl App {
         }
         let Config { compile_memory, compile_timeout, .. } = self.config;
         let memory = compile_memory.min(self.config.capacity().memory);
-        let task = Task::Compile { name: name.into(), component: Component::Uploaded(draft.key.clone()) };
+        let compile = |memory| {
+            let task = Task::Compile { name: name.into(), component: Component::Uploaded(draft.key.clone()) };
+            self.perform_for_upload(caller, task, memory, compile_timeout)
+        };
+        // Nearly every component compiles in what the express place has, and so never waits for a long job.
+        let modest = memory.min(self.config.capacity().express_memory);
+        let compiled = match compile(modest).await {
+            Err(Failure::Memory(_)) if modest < memory => compile(memory).await,
+            other => other,
+        };
         let over =
             |limit: String| Error::bad(format!("compiling {name} takes more than the server's limit of {limit}"));
-        let manifest =
-            self.perform_for_upload(caller, task, memory, compile_timeout).await.map_err(|failure| match failure {
-                Failure::Usage(message) => Error::bad(message),
-                Failure::Memory(_) => over(format!("{} of memory", ByteSize(memory as u64))),
-                Failure::Time => over(humantime::format_duration(compile_timeout).to_string()),
-                Failure::Other(message) => Error::bad(format!("{name} could not be compiled: {message}")),
-            })?;
+        let manifest = compiled.map_err(|failure| match failure {
+            Failure::Usage(message) => Error::bad(message),
+            Failure::Memory(_) => over(format!("{} of memory", ByteSize(memory as u64))),
+            Failure::Time => over(humantime::format_duration(compile_timeout).to_string()),
+            Failure::Other(message) => Error::bad(format!("{name} could not be compiled: {message}")),
+        })?;
         let details = AlgorithmDetails { name: serde_json::from_str::<Manifest>(manifest.get())?.name, manifest };
         Ok(self.store.add_upload(caller, id, draft, details).await?.into())
     }

@@ -7,7 +7,7 @@ use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
-use graphhost_graph::{Budget, Stop};
+use graphhost_graph::Budget;
 use tokio::sync::mpsc;
 
 use crate::app::App;
@@ -16,6 +16,8 @@ use crate::store::Caller;
 use crate::worker::yield_to_requests;
 
 const PIECE_BYTES: usize = 256 << 10;
+/// About what a writer and the pieces on their way hold.
+const BUFFER_BYTES: usize = 16 << 20;
 /// More would spell rows faster than a network takes them.
 const MOST_THREADS: usize = 4;
 
@@ -61,20 +63,28 @@ impl Write for Download {
 pub async fn download(
     app: &Arc<App>,
     caller: &Caller,
-    threads: usize,
-    write: impl FnOnce(&mut Download, &Budget) -> Result<(), graphhost_job::Error> + Send + 'static,
+    is_small: bool,
+    write: impl FnOnce(&mut Download, &Budget) -> Result<()> + Send + 'static,
 ) -> Result<Response> {
     let (transfer, budget, (sender, mut pieces)) =
-        (app.transfers.begin(caller)?, app.download_budget.clone(), mpsc::channel(8));
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads.min(MOST_THREADS)).start_handler(|_| yield_to_requests());
+        (app.transfers.begin(caller)?, app.download_budget.clone(), mpsc::channel(4));
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(if is_small { 1 } else { app.config.threads.min(MOST_THREADS) })
+        .start_handler(|_| yield_to_requests());
     // A panic has been printed, and the client learns of it from the channel.
     pool.panic_handler(drop).build().map_err(Error::internal)?.spawn(move || {
         let mut download = Download { headers: HeaderMap::new(), pending: Vec::new(), pieces: sender };
-        match write(&mut download, &budget) {
-            Ok(()) => _ = download.send(true),
-            Err(error) => _ = download.pieces.blocking_send(Err(refusal(error))),
-        }
+        let buffers = budget.reserve(if is_small { 0 } else { BUFFER_BYTES.min(budget.limit() / 4) });
+        let written = buffers
+            .map_err(|stop| graphhost_job::Error::from(stop).into())
+            .and_then(|_buffers| write(&mut download, &budget).and_then(|()| Ok(download.send(true)?)));
+        // With nothing else under way, waiting would not help.
+        let advised = |error: Error| match error.status {
+            StatusCode::TOO_MANY_REQUESTS if budget.used() == 0 => Error::bad(error.message + "; ask for fewer rows"),
+            StatusCode::TOO_MANY_REQUESTS => Error::too_many(error.message + "; try again when others have ended"),
+            _ => error,
+        };
+        _ = written.map_err(|error| download.pieces.blocking_send(Err(advised(error))));
     });
     let broken = || Error::internal("the answer could not be written");
     let Piece { headers, bytes, is_last } = pieces.recv().await.ok_or_else(broken)??;
@@ -88,19 +98,4 @@ pub async fn download(
         Ok(Some((bytes, (!is_last).then_some((pieces, transfer)))))
     });
     Ok((headers, Body::from_stream(stream::iter([Ok(bytes)]).chain(rest))).into_response())
-}
-
-fn refusal(error: graphhost_job::Error) -> Error {
-    match error {
-        graphhost_job::Error::Usage(message) => Error::bad(message),
-        graphhost_job::Error::Stopped(Stop::OverBudget { limit }) => Error::new(
-            StatusCode::TOO_MANY_REQUESTS,
-            format!(
-                "downloads have {} of memory between them, and this needs more than is left; ask for less, or later",
-                bytesize::ByteSize(limit as u64)
-            ),
-        ),
-        graphhost_job::Error::Io(error) => error.into(),
-        other => Error::internal(other),
-    }
 }

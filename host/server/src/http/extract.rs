@@ -1,12 +1,16 @@
 //! The parts of a request, each refused with a problem document that names the fault.
 
+use std::sync::Arc;
+
 use axum::extract::{FromRequest, FromRequestParts, Path, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use futures_util::TryStreamExt;
 use serde::de::DeserializeOwned;
 
+use super::transfers::Transfer;
 use super::upload::patient;
+use crate::app::App;
 use crate::error::{Error, Result};
 use crate::store::Caller;
 
@@ -54,13 +58,19 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 }
 
 /// A body of JSON, whatever its content type says.
-pub struct JsonBody<T>(pub T);
+pub struct JsonBody<T> {
+    pub value: T,
+    /// Counts the body against its token for as long as it is held.
+    _transfer: Transfer,
+}
 
-impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+impl<T: DeserializeOwned> FromRequest<Arc<App>> for JsonBody<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let (mut chunks, mut bytes) = (patient(request.into_body()), Vec::new());
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self> {
+        let (mut parts, body) = request.into_parts();
+        let mut transfer = app.transfers.begin(&Caller::from_request_parts(&mut parts, app).await?)?;
+        let (mut chunks, mut bytes) = (patient(body), Vec::new());
         while let Some(chunk) = chunks.try_next().await? {
             if bytes.len() + chunk.len() > LARGEST_JSON {
                 return Err(Error::too_large(format!(
@@ -68,12 +78,13 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
                     LARGEST_JSON >> 20
                 )));
             }
+            transfer.hold(chunk.len())?;
             bytes.extend_from_slice(&chunk);
         }
         let invalid = |error: &dyn std::fmt::Display| Error::bad(format!("the request is not valid: {error}"));
         let mut json =
             serde_json::Deserializer::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
         let value = serde_path_to_error::deserialize(&mut json).map_err(|error| invalid(&error))?;
-        json.end().map(|()| Self(value)).map_err(|error| invalid(&error))
+        json.end().map(|()| Self { value, _transfer: transfer }).map_err(|error| invalid(&error))
     }
 }

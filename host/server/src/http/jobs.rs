@@ -16,13 +16,9 @@ use crate::store::Caller;
 /// Once this is answered, the job is on the disk and survives a restart.
 #[utoipa::path(post, path = "/jobs", tag = "jobs", request_body = JobRequest,
     responses((status = ACCEPTED, description = "The job", body = Job)))]
-pub async fn submit_job(
-    State(app): Shared,
-    caller: Caller,
-    JsonBody(request): JsonBody<JobRequest>,
-) -> Result<impl IntoResponse> {
+pub async fn submit_job(State(app): Shared, caller: Caller, body: JsonBody<JobRequest>) -> Result<impl IntoResponse> {
     check_open(&app)?;
-    let job = app.submit(&caller, request).await?;
+    let job = app.submit(&caller, body.value).await?;
     Ok((StatusCode::ACCEPTED, located("jobs", &job.id), Json(job)))
 }
 

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use graphhost_api::{Account, Problem, ROOT};
+use graphhost_api::{Account, Problem};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{Content, Info, OpenApi, Ref, ResponseBuilder};
 use utoipa::{PartialSchema, ToSchema};
@@ -44,10 +44,6 @@ pub async fn metrics(State(app): Shared, caller: Caller) -> Result<impl IntoResp
         [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
         app.metrics_text().await?,
     ))
-}
-
-pub async fn front_page() -> String {
-    format!("graphhost {}\nThe API is described at {ROOT}/openapi.json\n", env!("CARGO_PKG_VERSION"))
 }
 
 /// Adds what holds for every call to the document that the routes made.

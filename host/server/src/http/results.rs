@@ -6,10 +6,10 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
-use graphhost_api::{self as api, Job, Order, ResultQuery, SubgraphQuery};
-use graphhost_export::{Best, Format};
+use graphhost_api::{self as api, Job, ResultQuery, SubgraphQuery};
+use graphhost_export::Format;
 use graphhost_graph::{Budget, SharedBytes};
-use graphhost_job::{Carry, Excerpt, Imported, Part, Pick, Selection, StoredGraph, StoredResult};
+use graphhost_job::{Excerpt, Imported, StoredGraph, StoredResult};
 
 use super::Shared;
 use super::download::download;
@@ -18,9 +18,6 @@ use crate::app::App;
 use crate::catalogue::GraphDetails;
 use crate::error::{Error, Result};
 use crate::store::{Caller, Key, Upload};
-
-const MOST_VERTICES: usize = 50_000;
-const MOST_EDGES: usize = 500_000;
 
 /// A result that has been found, and has yet to be checked.
 enum Found {
@@ -56,30 +53,10 @@ fn on_disk(app: &App, Upload { object, details, .. }: Upload<GraphDetails>) -> R
     Ok((details.files.on_disk(app.store.folder(), &object)?, details.imported))
 }
 
-async fn graph_of(app: &App, caller: &Caller, job: &Job) -> Result<(StoredGraph, Imported)> {
-    let gone = || Error::conflict("this needs the job's graph, which is no longer there; upload it again");
-    on_disk(app, app.store.find_upload(caller, &job.graph).await?.ok_or_else(gone)?)
-}
+const GRAPH_IS_GONE: &str = "this needs the job's graph, which is no longer there; upload it again";
 
-fn selection(query: ResultQuery) -> Result<Selection> {
-    let ResultQuery { format, part, id, top, sort, order, offset, limit, carry } = query;
-    if order.is_some() && sort.is_none() {
-        return Err(Error::bad("order: name a column with `sort`"));
-    }
-    Ok(Selection {
-        part: match part {
-            None | Some(api::Part::Vertices) => Part::Vertices,
-            Some(api::Part::Edges) => Part::Edges,
-            Some(api::Part::Aggregators) => Part::Aggregators,
-        },
-        format: format.map_or(Ok(Format::Csv), |name| name.parse()).map_err(Error::bad)?,
-        carry: Carry::from_words(carry.iter().flat_map(|names| names.split(',')).map(String::from).collect()),
-        ids: id,
-        sort: sort.map(|column| (column, if order == Some(Order::Desc) { Best::Largest } else { Best::Smallest })),
-        top,
-        offset: offset.unwrap_or(0),
-        limit,
-    })
+async fn graph_of(app: &App, caller: &Caller, job: &Job) -> Result<Option<(StoredGraph, Imported)>> {
+    app.store.find_upload(caller, &job.graph).await?.map(|upload| on_disk(app, upload)).transpose()
 }
 
 fn media_type(format: Format) -> HeaderValue {
@@ -109,19 +86,22 @@ pub async fn job_result(
     Id(id): Id,
     Query(query): Query<ResultQuery>,
 ) -> Result<Response> {
-    let selection = selection(query)?;
+    let selection = query.selection()?;
     let (job, found) = find_result(&app, &caller, &id).await?;
-    let graph = if selection.holds_graph() { Some(graph_of(&app, &caller, &job).await?) } else { None };
-    let threads = if matches!(found, Found::Small(_)) { 1 } else { app.config.threads };
+    let graph = if selection.holds_graph() { graph_of(&app, &caller, &job).await? } else { None };
+    let is_small = matches!(found, Found::Small(_)) && !selection.holds_graph();
     let file_name = format!("attachment; filename=\"{}.{}\"", job.id, selection.format.extension());
-    download(&app, &caller, threads, move |out, budget| {
+    download(&app, &caller, is_small, move |out, budget| {
         let result = found.open(budget)?;
-        let page = result.page(&selection, budget)?;
-        let edges = graph.map(|(graph, imported)| result.edges(&graph, &imported, budget)).transpose()?;
+        let page = result.outcome().page(&selection, budget)?;
+        let edges = match selection.holds_graph() {
+            true => Some(result.edges(graph, budget)?.ok_or_else(|| Error::conflict(GRAPH_IS_GONE))?),
+            false => None,
+        };
         out.headers.insert(header::CONTENT_TYPE, media_type(selection.format));
         out.headers.insert("x-total-count", page.total.into());
         out.headers.extend(file_name.try_into().map(|value| (header::CONTENT_DISPOSITION, value)));
-        page.write(edges.as_ref(), out, budget)
+        Ok(page.write(edges.as_ref(), out, budget)?)
     })
     .await
 }
@@ -141,25 +121,6 @@ struct Subgraph {
     edges: (),
 }
 
-fn excerpt(SubgraphQuery { around, hops, pick, seed, limit, edge_limit }: SubgraphQuery) -> Result<Excerpt> {
-    let vertices = limit.unwrap_or(500);
-    let edges = edge_limit.unwrap_or(vertices.saturating_mul(10));
-    if vertices > MOST_VERTICES || edges > MOST_EDGES {
-        return Err(Error::bad(format!("a subgraph has {MOST_VERTICES} vertices and {MOST_EDGES} edges at most")));
-    }
-    let pick = match (around.is_empty(), pick, hops, seed) {
-        (false, None, _, None) => Pick::Around { ids: around, hops: hops.unwrap_or(1) },
-        (true, None | Some(api::Pick::Top), None, None) => Pick::Top,
-        (true, Some(api::Pick::Sample), None, _) => Pick::Sample { seed: seed.unwrap_or(0) },
-        _ => {
-            return Err(Error::bad(
-                "give `around` and perhaps `hops`, or `pick=top`, or `pick=sample` and perhaps `seed`",
-            ));
-        }
-    };
-    Ok(Excerpt { pick, vertices, edges })
-}
-
 async fn draw(
     app: &Arc<App>,
     caller: &Caller,
@@ -167,9 +128,10 @@ async fn draw(
     graph: StoredGraph,
     result: Option<Found>,
 ) -> Result<Response> {
-    download(app, caller, app.config.threads, move |out, budget| {
+    download(app, caller, false, move |out, budget| {
         out.headers.insert(header::CONTENT_TYPE, media_type(Format::Json));
-        excerpt.write(&graph, result.map(|found| found.open(budget)).transpose()?.as_ref(), out, budget)
+        let result = result.map(|found| found.open(budget)).transpose()?;
+        Ok(excerpt.write(&graph.open(budget)?, result.as_ref().map(StoredResult::outcome), out, budget)?)
     })
     .await
 }
@@ -184,7 +146,14 @@ pub async fn job_subgraph(
     Query(query): Query<SubgraphQuery>,
 ) -> Result<Response> {
     let (job, found) = find_result(&app, &caller, &id).await?;
-    draw(&app, &caller, excerpt(query)?, graph_of(&app, &caller, &job).await?.0, Some(found)).await
+    draw(
+        &app,
+        &caller,
+        query.excerpt()?,
+        graph_of(&app, &caller, &job).await?.ok_or_else(|| Error::conflict(GRAPH_IS_GONE))?.0,
+        Some(found),
+    )
+    .await
 }
 
 /// Get a part of a graph
@@ -197,5 +166,5 @@ pub async fn graph_subgraph(
     Query(query): Query<SubgraphQuery>,
 ) -> Result<Response> {
     let (graph, _) = on_disk(&app, app.store.upload(&caller, &id).await?)?;
-    draw(&app, &caller, excerpt(query)?, graph, None).await
+    draw(&app, &caller, query.excerpt()?, graph, None).await
 }

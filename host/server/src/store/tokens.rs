@@ -1,5 +1,6 @@
 //! Who is calling. Only the hash of a named token is kept.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
@@ -48,6 +49,15 @@ impl Store {
         Ok(secret)
     }
 
+    /// The names that have a token, the operator's included.
+    pub async fn token_names(&self) -> Result<HashSet<String>> {
+        let names = |connection: &Connection| {
+            let mut statement = connection.prepare_cached("SELECT name FROM tokens UNION SELECT ?")?;
+            Ok(statement.query_map([OPERATOR], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        };
+        self.database.read(names).await
+    }
+
     /// Whose token this is. Hashes are compared in constant time, and the table is read anew so that a revoked one is out at once.
     pub async fn identify(&self, secret: &[u8], operators: &str) -> Result<Option<Caller>> {
         let digest = Sha256::digest(secret);
@@ -68,11 +78,13 @@ impl Store {
     }
 }
 
-/// The holder of a name. One whose token was revoked has the least that lets its jobs end.
+/// The holder of a name. One whose token was revoked has no quota, and is about to have no jobs.
 pub(super) fn caller(connection: &Connection, name: &str) -> Result<Caller> {
     let quota = connection.query_one("SELECT quota FROM tokens WHERE name = ?", [name], |row| row.get::<_, String>(0));
-    let revoked = Quota { running: (name != OPERATOR).then_some(1), ..Quota::default() };
-    Ok(Caller { name: name.into(), quota: quota.optional()?.map_or(Ok(revoked), |json| serde_json::from_str(&json))? })
+    Ok(Caller {
+        name: name.into(),
+        quota: quota.optional()?.map_or(Ok(Quota::default()), |json| serde_json::from_str(&json))?,
+    })
 }
 
 /// A named token, without its secret.

@@ -130,7 +130,7 @@ impl Store {
             let needed = "SELECT 1 FROM jobs WHERE finished IS NULL AND ? IN (graph_object, algorithm_object)";
             if connection.prepare_cached(needed)?.exists([&object])? {
                 return Err(Error::conflict(format!(
-                    "a job that has not ended needs this {}; wait for it, or cancel it",
+                    "a job that has not ended needs this {}, perhaps another token's if it was shared; try again later",
                     T::NAME
                 )));
             }

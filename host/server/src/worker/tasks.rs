@@ -88,7 +88,17 @@ impl Tasks {
             // `stop_after` would save one last checkpoint, for a job that nobody can go on with.
             let checkpoints = Some(checkpoints).filter(|_| limits.stop_after.is_none());
             let extras = Extras { checkpoints, edge_results: request.edge_results.unwrap_or(true) };
-            let job = StoredJob { algorithm, compile_seconds, params, graph, imported, columns, settings, extras };
+            let job = StoredJob {
+                algorithm,
+                compile_seconds,
+                params,
+                graph,
+                imported,
+                columns,
+                settings,
+                keep_edges: request.keep_edges,
+                extras,
+            };
             let mut file = BufWriter::new(File::create(run.job.result())?);
             let stats = job.run(session, Arc::new(Reporter), &mut file)?;
             file.flush()?;
