@@ -23,6 +23,7 @@ mod graphalytics;
 mod inputs;
 mod limits;
 mod outputs;
+mod playground;
 mod portable;
 mod process;
 mod random;
@@ -55,6 +56,7 @@ pub fn run(binary: &str, scratch: &str) -> ExitCode {
         inputs::trials(),
         limits::trials(),
         outputs::trials(),
+        playground::trials(),
         portable::trials(),
         process::trials(),
         random::trials(),

@@ -52,11 +52,16 @@ pub fn shared_trials(index: &str, trials: impl FnOnce(&Value, &Path) -> Vec<Tria
     let path = repository().join("../shared").join(index);
     let Ok(bytes) = fs::read(&path) else {
         let missing = Trial::test(format!("needs ../shared/{index}"), || Err("the test data is missing".into()));
-        return vec![missing.with_ignored_flag(!env::var("CI").is_ok_and(|value| value == "true"))];
+        return vec![missing.with_ignored_flag(!is_ci())];
     };
     let trials = trials(&serde_json::from_slice(&bytes).unwrap(), path.parent().unwrap());
     assert!(!trials.is_empty(), "{index} lists nothing");
     trials
+}
+
+/// There, a test that cannot run fails.
+pub fn is_ci() -> bool {
+    env::var("CI").is_ok_and(|value| value == "true")
 }
 
 /// A temporary working directory.

@@ -16,7 +16,7 @@ pub enum Sample {
 /// The page opens on the first.
 pub const SAMPLES: [(&str, Sample); 6] = [
     ("Towns and trade (generated)", Sample::Made(Kind::Communities, 420)),
-    ("A transit map, with minutes", Sample::File("transit.csv", true)),
+    ("A transit map, with minutes", Sample::File("transit.csv", false)),
     ("Florentine marriages (Padgett)", Sample::File("florentine.csv", true)),
     ("Karate club (Zachary)", Sample::File("karate.txt", true)),
     ("A grid of 12 by 12", Sample::Made(Kind::Grid, 144)),

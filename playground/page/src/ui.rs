@@ -101,7 +101,7 @@ fn Tabs(app: App) -> impl IntoView {
     };
     let tab = Memo::new(move |_| app.tab.get());
     view! {
-        <section class="tabs">
+        <section class="tabs" class:tall=move || tab.get() == Tab::Source>
             <nav aria-label="Panels">{tabs.into_iter().filter(|&(tab, _)| app.is_served || tab != Tab::Server).map(button).collect_view()}</nav>
             {move || match tab.get() {
                 Tab::Result => view! { <table::ResultTable app /> }.into_any(),

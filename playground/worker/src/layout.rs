@@ -81,7 +81,7 @@ impl Layout {
         let simulation =
             simulation.add_force("links", Link::new(links)).add_force("charge", ManyBody::new().strength(-60.0));
         self.simulation = Some(
-            simulation.add_force("x", PositionX::new().strength(0.03)).add_force("y", PositionY::new().strength(0.05)),
+            simulation.add_force("x", PositionX::new().strength(0.02)).add_force("y", PositionY::new().strength(0.06)),
         );
         (self.ids, self.edge_count, self.is_fresh) = (ids, ends.len(), true);
         Ok(json(&Scene { directed, truncated, vertices }))
@@ -89,7 +89,9 @@ impl Layout {
 
     pub fn advance(&mut self, out: &mut Vec<u8>) -> bool {
         let Some(simulation) = &mut self.simulation else { return true };
-        let (started, allowed) = (seconds(), if std::mem::take(&mut self.is_fresh) { FIRST_SECONDS } else { 0.01 });
+        // A large drawing is shown less often, which leaves the time to the layout.
+        let usual = 0.01 + self.edge_count as f64 * 4e-6;
+        let (started, allowed) = (seconds(), if std::mem::take(&mut self.is_fresh) { FIRST_SECONDS } else { usual });
         while !simulation.is_finished() && seconds() - started < allowed {
             simulation.tick(1);
         }

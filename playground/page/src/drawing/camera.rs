@@ -22,8 +22,12 @@ impl Camera {
         const MARGINS: [f64; 2] = [120.0, 110.0];
         let mut scale = 4f64;
         for axis in 0..2 {
-            let values = || positions.iter().skip(axis).step_by(2).map(|&value| f64::from(value));
-            let [least, most] = [f64::min, f64::max].map(|pick| values().reduce(pick).unwrap_or(0.0));
+            let mut values: Vec<_> = positions.iter().skip(axis).step_by(2).copied().collect();
+            values.sort_unstable_by(f32::total_cmp);
+            // A few strays must not shrink a large drawing.
+            let strays = if values.len() > 2000 { values.len() / 250 } else { 0 };
+            let [least, most] =
+                [values.get(strays), values.iter().nth_back(strays)].map(|end| end.map_or(0.0, |&end| f64::from(end)));
             self.centre[axis] = (least + most) / 2.0;
             scale = scale.min((self.size[axis] - MARGINS[axis]).max(40.0) / (most - least).max(1.0));
         }

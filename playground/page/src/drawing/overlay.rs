@@ -1,5 +1,6 @@
 //! What lies over the vertices and edges: labels, arrows, the vertex in focus, and a superstep's messages.
 
+use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use playground_protocol::Frame;
@@ -49,7 +50,7 @@ impl Overlay<'_> {
 
     pub fn draw(&self, focus: &[usize], frame: Option<&Frame>, with_labels: bool) {
         let (pen, [ink, _, accent]) = (self.pen, self.inks());
-        pen.set_font("500 12px system-ui, sans-serif");
+        pen.set_font("500 12px Inter, system-ui, sans-serif");
         pen.set_text_baseline("middle");
         pen.set_line_join("round");
         if self.drawing.directed && self.drawing.ends.len() / 2 <= MOST_ARROWS {
@@ -71,9 +72,12 @@ impl Overlay<'_> {
 
         let mut by_size: Vec<_> = (0..if with_labels { self.drawing.ids.len() } else { 0 }).collect();
         by_size.sort_by(|&a, &b| self.paint.radii[b].total_cmp(&self.paint.radii[a]));
+        let largest = by_size.first().map_or(0.0, |&vertex| self.radius(vertex));
         // Small vertices get their labels as the view closes in.
         let is_large = |vertex: &usize| {
-            self.drawing.ids.len() <= MOST_LABELS || self.radius(*vertex) >= 5.5 || self.camera.growth() > 1.5
+            self.drawing.ids.len() <= MOST_LABELS
+                || self.radius(*vertex) >= 0.52 * largest
+                || self.camera.growth() > 1.5
         };
         let in_view =
             |vertex: &usize| (0..2).all(|axis| (0.0..self.camera.size[axis]).contains(&self.at(*vertex)[axis]));
@@ -83,9 +87,15 @@ impl Overlay<'_> {
             .chain(by_size.into_iter().filter(is_large))
             .filter(in_view)
             .take(6 * MOST_LABELS);
-        for vertex in focus.iter().copied().chain(others) {
-            let [x, y] = self.at(vertex);
-            self.write(ink, &shortened(self.drawing.label(vertex), 28), [x + self.radius(vertex) + 5.0, y], &mut taken);
+        let mut labelled = HashSet::new();
+        for vertex in focus.iter().copied().chain(others).filter(|&vertex| labelled.insert(vertex)) {
+            let ([x, y], gap, label) =
+                (self.at(vertex), self.radius(vertex) + 5.0, shortened(self.drawing.label(vertex), 28));
+            let half = self.width(&label) / 2.0;
+            // Only a small graph has room for a label on another side.
+            let sides = [[x + gap, y], [x - gap - 2.0 * half, y], [x - half, y + gap + 7.0], [x - half, y - gap - 7.0]];
+            let mut sides = sides.into_iter().take(if self.drawing.ids.len() <= MOST_LABELS { 4 } else { 1 });
+            _ = sides.any(|corner| self.write(ink, &label, corner, &mut taken));
         }
     }
 
@@ -149,17 +159,18 @@ impl Overlay<'_> {
         self.pen.measure_text(text).map_or(0.0, |metrics| metrics.width())
     }
 
-    /// Writes a text unless it would cover one of those whose left, right and middle are `taken`.
-    fn write(&self, colour: &str, text: &str, [x, y]: Point, taken: &mut Vec<[f64; 3]>) {
+    /// Writes a text, and says so, unless it would cover one of those whose left, right and middle are `taken`.
+    fn write(&self, colour: &str, text: &str, [x, y]: Point, taken: &mut Vec<[f64; 3]>) -> bool {
         let right = x + self.width(text);
-        if taken.len() < 2 * MOST_LABELS
-            && taken.iter().all(|other| right + 6.0 < other[0] || x - 6.0 > other[1] || (y - other[2]).abs() > 15.0)
-        {
+        let is_clear = |other: &[f64; 3]| right + 6.0 < other[0] || x - 6.0 > other[1] || (y - other[2]).abs() > 15.0;
+        let has_room = taken.len() < 2 * MOST_LABELS && taken.iter().all(is_clear);
+        if has_room {
             taken.push([x, right, y]);
             self.pen.set_stroke_style_str(self.inks()[1]);
-            self.pen.set_line_width(3.5);
+            self.pen.set_line_width(4.5);
             self.pen.set_fill_style_str(colour);
             _ = self.pen.stroke_text(text, x, y).and_then(|()| self.pen.fill_text(text, x, y));
         }
+        has_room
     }
 }

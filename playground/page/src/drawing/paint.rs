@@ -57,14 +57,14 @@ impl Paint {
             Some(range) => by_number(now, range),
             None => by_group(now, last),
         };
-        let largest = (330.0 / (now.len() as f64).sqrt()).clamp(7.0, 20.0);
+        let largest = (250.0 / (now.len() as f64).sqrt()).clamp(6.5, 18.0);
         let (smallest, [least, most]) =
             (if now.len() < 60 { 7.0 } else { largest / 5.0 }, range(sizes.iter()).unwrap_or_default());
         let share =
             |size: &Value| if most > least { (size.as_f64().unwrap_or(least) - least) / (most - least) } else { 0.1 };
         Self {
             colours,
-            radii: sizes.iter().map(|size| smallest + (largest - smallest) * share(size).powf(0.6)).collect(),
+            radii: sizes.iter().map(|size| smallest + (largest - smallest) * share(size).powf(0.75)).collect(),
             legend,
         }
     }
