@@ -11,6 +11,7 @@ from graphbench import report
 from graphbench.graphs import ALGORITHMS, DEFAULT_GRAPHS, graph_named
 from graphbench.loading import FULL_SCALE, INPUTS, LOADING, Loading
 from graphbench.plan import Plan
+from graphbench.playground import PLAYGROUND, run_playground
 from graphbench.pregel import PREGEL, PREGEL_SCALE, Pregel
 from graphbench.race import Race
 from graphbench.results import Results
@@ -37,6 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--pregel-scale", type=int, default=PREGEL_SCALE, help="a smaller graph for a trial, which judges no target")
     add("--server", action=argparse.BooleanOptionalAction, help="run only the server's part, or all but it")
     add("--server-scale", type=int, default=SERVER_SCALE, help="a smaller graph for a trial, which judges no target")
+    add("--playground", action=argparse.BooleanOptionalAction, help="run only the playground's part, or all but it")
     add("--rounds", type=int, default=3, help="with 0, only install the peers and generate the graphs")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)))
     add("--patient", action="store_true", help="let every peer finish every round, which takes hours")
@@ -60,7 +62,7 @@ def main() -> int:
     for needed in (work, folder):
         needed.mkdir(parents=True, exist_ok=True)
     tools = install(work, arguments.graphhost)
-    switched = {PREGEL: arguments.pregel, SERVER: arguments.server}
+    switched = {PREGEL: arguments.pregel, SERVER: arguments.server, PLAYGROUND: arguments.playground}
     asked = {BUNDLED: arguments.graphs, LOADING: arguments.loading} | {
         part: on is None for part, on in switched.items()
     }
@@ -94,6 +96,9 @@ def main() -> int:
     if SERVER in parts:
         with clocked(results, SERVER):
             Server(tools, arguments.server_scale, plan.rounds, results, save).run()
+    if PLAYGROUND in parts:
+        with clocked(results, PLAYGROUND):
+            run_playground(tools, plan.rounds, results, save)
 
     print(report.save(results, folder), end="")
     say(f"Saved in {folder} after {(time.monotonic() - start) / 60:.1f} minutes.")

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from graphbench.loading import LOADING
+from graphbench.playground import PLAYGROUND
 from graphbench.pregel import CHECKPOINT, MEMORY, PREGEL, SUPERSTEP
 from graphbench.results import Results, Series
 from graphbench.server import COMMAND_LINE, SERVER, SOAK, STATUS, THROUGHPUT, UPLOAD
@@ -56,7 +57,7 @@ def algorithm_rows(results: Results, graph: str, task: str) -> Iterator[list[str
 def summary_rows(results: Results) -> Iterator[list[str]]:
     """One row an algorithm, against whichever peer is fastest for each figure."""
     for graph, task in dict.fromkeys(
-        (s.graph, s.task) for s in results.series if s.graph not in (LOADING, PREGEL, SERVER)
+        (s.graph, s.task) for s in results.series if s.graph not in (LOADING, PREGEL, SERVER, PLAYGROUND)
     ):
         row = [f"`{graph}`", task]
         for metric in ("total", "compute"):
@@ -144,6 +145,10 @@ def sections(results: Results) -> Iterator[str]:
             yield from pregel_tables(results)
         elif graph == SERVER:
             yield from server_tables(results)
+        elif graph == PLAYGROUND:
+            timed = (series for series in results.series if series.graph == graph and series.values("total"))
+            lines = ([s.task, s.tool, *(spread(s, metric) for metric in ("total", "compute", "freeze"))] for s in timed)
+            yield table(["File", "Tool", "File to result", "Compute", "Longest freeze"], lines)
         else:
             headings = ["Algorithm", "Tool", "File to result", "Lead", "Compute", "Lead", "Peak MB", "Runs", "Answer"]
             rows = (row for task in tasks_of(results, graph) for row in algorithm_rows(results, graph, task))

@@ -7,6 +7,7 @@ from functools import partial
 
 from graphbench.graphs import ALGORITHMS
 from graphbench.loading import FULL_SCALE, INPUTS, LARGE_GHG, LARGE_TEXT, LOADING
+from graphbench.playground import FIRST_LOAD, GRAPHOLOGY, MILLION, PLAYGROUND, WIKI_VOTE
 from graphbench.pregel import CHECKPOINT, MEMORY, NO_SANDBOX, PAYLOAD_BYTES, PLAIN_LOOP, PREGEL, PREGEL_SCALE, SUPERSTEP
 from graphbench.results import Results, Series
 from graphbench.server import COMMAND_LINE, SERVER, SERVER_SCALE, SOAK, STATUS, THROUGHPUT, UPLOAD
@@ -73,6 +74,8 @@ def verdicts(results: Results) -> Iterator[Verdict]:
         yield from pregel_verdicts(results)
     if SERVER in results.parts and results.setting["server scale"] == str(SERVER_SCALE):
         yield from server_verdicts(results)
+    if PLAYGROUND in results.parts:
+        yield from playground_verdicts(results)
 
 
 def algorithm_verdicts(results: Results) -> Iterator[Verdict]:
@@ -148,3 +151,13 @@ def server_verdicts(results: Results) -> Iterator[Verdict]:
     growth = ratio(ours(SOAK, "late"), ours(SOAK, "early"))
     yield Verdict("server, memory after 10,000 mixed jobs against that after 2,000", growth, 1.1, "x", False)
     yield Verdict("server, mixed jobs that were lost or wrong", ours(SOAK, "lost"), 0, "", False)
+
+
+def playground_verdicts(results: Results) -> Iterator[Verdict]:
+    ours = partial(results.figure, PLAYGROUND, tool=GRAPHHOST)
+    yield Verdict("playground, first load, compressed", ratio(ours(FIRST_LOAD, "bytes"), 1e6), 1.5, " MB", False)
+    yield Verdict(f"playground, {WIKI_VOTE}, from drop to table", ours(WIKI_VOTE, "total"), 0.5, " s", False)
+    lead = lead_of(results, PLAYGROUND, WIKI_VOTE, "compute", GRAPHOLOGY)
+    yield Verdict(f"playground, {WIKI_VOTE}, compute, against {GRAPHOLOGY}", lead, 2, "x", True)
+    freezes = [freeze for series in results.of(PLAYGROUND, MILLION) for freeze in series.values("freeze")]
+    yield Verdict(f"playground, {MILLION}, longest freeze", ratio(max(freezes, default=None), 1e-3), 100, " ms", False)

@@ -29,16 +29,22 @@ impl App {
     pub fn start(self, work: impl Future<Output = Result<()>> + 'static) {
         self.engine.read_value().interrupt();
         self.busy("Working");
-        replace(self.task, async move { self.report(work.await) });
+        replace(self.task, async move {
+            _ = work.await.map_err(|error| self.status.set(Status::Failed(error)));
+            self.task.set_value(None);
+        });
     }
 
     /// Does `work` beside that.
     pub fn aside(self, work: impl Future<Output = Result<()>> + 'static) {
-        spawn_local(async move { self.report(work.await) });
+        spawn_local(async move { _ = work.await.map_err(|error| self.remark(Status::Failed(error))) });
     }
 
-    fn report(self, outcome: Result<()>) {
-        _ = outcome.map_err(|error| self.status.set(Status::Failed(error)));
+    /// Says something, unless that would hide a job's progress and its Stop button.
+    pub fn remark(self, status: Status) {
+        if !untrack(|| self.is_busy()) {
+            self.status.set(status);
+        }
     }
 
     pub fn busy(self, text: &str) {

@@ -117,7 +117,7 @@ impl App {
             let address = window().location().href().unwrap_or_default();
             browser::settled::<JsValue>(window().navigator().clipboard().write_text(&address)).await.is_ok()
         };
-        self.status.set(Status::Done(
+        self.remark(Status::Done(
             if is_copied { "The link is copied." } else { "The link is in the address bar." }.into(),
         ));
         Ok(())

@@ -31,6 +31,8 @@ struct Inner {
     running: RefCell<Option<Running>>,
     waiting: RefCell<HashMap<u32, mpsc::UnboundedSender<Array>>>,
     asked: Cell<u32>,
+    /// The number of the last request that may take any time.
+    last_long: Cell<Option<u32>>,
     /// The edition of the graph that it has open.
     opened: Cell<Option<u64>>,
 }
@@ -49,6 +51,9 @@ impl Worker {
         hear: impl Fn(Event),
     ) -> Result<(T, JsValue)> {
         let (number, (sender, mut replies)) = (self.0.asked.replace(self.0.asked.get() + 1), mpsc::unbounded());
+        if matches!(request, Request::Describe(_) | Request::Run(_) | Request::Record(_) | Request::Generate(_)) {
+            self.0.last_long.set(Some(number));
+        }
         let posted = Array::of3(&number.into(), &json(&request).into(), &files.iter().collect::<Array>());
         self.started()?.post_message(&posted).map_err(message)?;
         self.0.waiting.borrow_mut().insert(number, sender);
@@ -93,9 +98,9 @@ impl Worker {
         self.0.opened.replace(edition) == edition
     }
 
-    /// Ends it if it has yet to answer something. That is the only way to stop a guest.
+    /// Ends it if it is at work on something long. That is the only way to stop a guest.
     pub fn interrupt(&self) {
-        if !self.0.waiting.borrow().is_empty() {
+        if self.0.last_long.get().is_some_and(|number| self.0.waiting.borrow().contains_key(&number)) {
             self.end();
         }
     }

@@ -66,6 +66,7 @@ struct Heap {
     realloc: Function,
 }
 
+type HostFunction = fn(&RefCell<Host>, &Heap, [u32; 3]) -> Result<(), Error>;
 type Import = Closure<dyn Fn(u32, u32, u32) -> Result<(), JsValue>>;
 
 pub struct Sandboxed {
@@ -91,7 +92,7 @@ impl Sandboxed {
         }));
         // With no prototype, a guest cannot import `constructor` or the like.
         let [functions, imports] = [(); 2].map(|()| Object::create(JsValue::NULL.unchecked_ref::<Object>()));
-        let table: [(_, fn(&RefCell<Host>, &Heap, [u32; 3]) -> _); 4] =
+        let table: [(_, HostFunction); 4] =
             [("emit", emit), ("more-messages", more_messages), ("log", log), ("fail", fail)];
         let _imports = table.map(|(name, function)| {
             let host = host.clone();

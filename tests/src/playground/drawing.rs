@@ -63,6 +63,7 @@ fn the_table_sorts_and_pages() {
     let browser = Browser::on_site();
     browser.folder.write("edges.csv", chain(119));
     browser.give("File…", &["edges.csv"]);
+    browser.fill("iterations", "200");
     let first_is = |id: &str| eventually(|| (browser.texts("#result td").first()? == id).then_some(()));
     first_is("119");
     browser.click("id");

@@ -21,7 +21,7 @@ impl Camera {
     pub fn fit(&mut self, positions: &[f32]) {
         const MARGINS: [f64; 2] = [120.0, 110.0];
         let mut scale = 4f64;
-        for axis in 0..2 {
+        for (axis, margin) in MARGINS.into_iter().enumerate() {
             let mut values: Vec<_> = positions.iter().skip(axis).step_by(2).copied().collect();
             values.sort_unstable_by(f32::total_cmp);
             // A few strays must not shrink a large drawing.
@@ -29,7 +29,7 @@ impl Camera {
             let [least, most] =
                 [values.get(strays), values.iter().nth_back(strays)].map(|end| end.map_or(0.0, |&end| f64::from(end)));
             self.centre[axis] = (least + most) / 2.0;
-            scale = scale.min((self.size[axis] - MARGINS[axis]).max(40.0) / (most - least).max(1.0));
+            scale = scale.min((self.size[axis] - margin).max(40.0) / (most - least).max(1.0));
         }
         (self.scale, self.fitted_scale, self.is_following) = (scale, scale, true);
     }

@@ -168,7 +168,8 @@ pub fn Canvases(view: View) -> impl IntoView {
     });
     let size = Memo::new(move |_| camera.read().size);
     Effect::new(move || {
-        (size.track(), app.positions.track());
+        size.track();
+        app.positions.track();
         if camera.read_untracked().is_following {
             view.fit();
         }
@@ -216,7 +217,8 @@ pub fn Canvases(view: View) -> impl IntoView {
             return;
         };
         let by = [0, 1].map(|axis| now[axis] - last[axis]);
-        held.set_value(Some((now, distance + by[0].hypot(by[1]))));
+        let distance = distance + by[0].hypot(by[1]);
+        held.set_value(Some((now, distance)));
         if distance > SLOP {
             camera.write().pan(by);
         }

@@ -14,7 +14,7 @@ const MOST_AGGREGATORS: usize = 6;
 
 #[component]
 pub fn Steps(app: App) -> impl IntoView {
-    if untrack(|| app.recording.read().is_none() && !app.is_busy() && app.can_step()) {
+    if untrack(|| app.recording.read().is_none() && app.task.read_value().is_none() && app.can_step()) {
         let status = app.status.get_untracked();
         app.start(async move {
             app.status.set(status);

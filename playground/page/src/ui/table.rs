@@ -96,9 +96,9 @@ pub fn ResultTable(app: App) -> impl IntoView {
             .join(" · ")
     };
     view! {
-        <div class="bar" hidden=move || rows.read().is_empty()>
+        <div class="bar" hidden=move || !app.has_result.get()>
             <span class="hint">{aggregators}</span>
-            <span id="rows">{place}</span>
+            <span id="rows">{move || if rows.read().is_empty() { "No rows".into() } else { place() }}</span>
             <button aria-label="Previous rows" disabled=move || offset.get() == 0 on:click=move |_| *offset.write() -= PAGE_ROWS>"‹"</button>
             <button aria-label="Next rows" disabled=move || { offset.get() + PAGE_ROWS >= total.get() } on:click=move |_| *offset.write() += PAGE_ROWS>"›"</button>
             <button on:click=move |_| download(Part::Vertices, "result.csv")>"CSV"</button>
