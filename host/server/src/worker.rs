@@ -34,7 +34,7 @@ pub enum Task {
     /// Gives the manifest.
     Compile { name: String, component: Component },
     /// Writes the `.ghg` file, and gives what was imported.
-    Import { object: Key, files: GraphFiles },
+    Import { object: Key, files: Box<GraphFiles> },
     /// Writes the result, and gives the stats.
     Run(Box<Run>),
 }

@@ -12,6 +12,7 @@ use playground_protocol::{Frame, Recipe, Recording};
 use web_sys::File;
 
 use crate::backend::Backend;
+use crate::choose::{AlgorithmWish, GraphWish};
 use crate::drawing::{Drawing, Sketch};
 use crate::server::Server;
 use crate::worker::Worker;
@@ -84,7 +85,10 @@ pub struct App {
     pub flags: RwSignal<InputFlags>,
     /// It rises whenever those two change.
     pub edition: StoredValue<u64>,
+    pub wished_graph: RwSignal<Option<GraphWish>>,
+    /// While it is being drawn, and afterwards.
     pub sketch: RwSignal<Option<Sketch>>,
+    pub finished_sketch: StoredValue<Sketch>,
     pub loaded: RwSignal<Option<Loaded>>,
     /// The first rows of the table.
     pub preview: RwSignal<Vec<Vec<String>>>,
@@ -93,6 +97,7 @@ pub struct App {
 
     pub library: RwSignal<Vec<String>>,
     pub algorithm: Local<Option<Chosen>>,
+    pub wished_algorithm: Local<Option<AlgorithmWish>>,
     pub params: RwSignal<BTreeMap<String, String>>,
     /// The column of each of the algorithm's inputs that is not its own name.
     pub columns: RwSignal<BTreeMap<String, String>>,
@@ -127,7 +132,7 @@ pub struct App {
     pub task: StoredValue<Option<AbortHandle>>,
     pub layout_task: StoredValue<Option<AbortHandle>>,
     /// The edition that the server has, and its id there.
-    pub uploaded: StoredValue<Option<(u64, String)>>,
+    pub uploaded: RwSignal<Option<(u64, String)>>,
 }
 
 impl App {
@@ -138,12 +143,15 @@ impl App {
             source: RwSignal::new_local(Source::default()),
             flags: RwSignal::default(),
             edition: StoredValue::new(0),
+            wished_graph: RwSignal::default(),
             sketch: RwSignal::default(),
+            finished_sketch: StoredValue::default(),
             loaded: RwSignal::default(),
             preview: RwSignal::default(),
             is_asking: RwSignal::default(),
             library: RwSignal::default(),
             algorithm: RwSignal::new_local(None),
+            wished_algorithm: RwSignal::new_local(None),
             params: RwSignal::default(),
             columns: RwSignal::default(),
             wanted_place: RwSignal::default(),
@@ -167,7 +175,7 @@ impl App {
             layouter: StoredValue::new_local(Worker::default()),
             task: StoredValue::new(None),
             layout_task: StoredValue::new(None),
-            uploaded: StoredValue::new(None),
+            uploaded: RwSignal::default(),
         }
     }
 
@@ -202,6 +210,7 @@ impl App {
         };
         let size = bytesize::ByteSize(source.bytes() as u64).display().si();
         let (place, why) = match self.wanted_place.get() {
+            Some(Place::Browser) => (Place::Browser, "as you chose".into()),
             _ if source.stored.is_some() => (Place::Server, "the graph is stored there".into()),
             _ if self.algorithm.with(|chosen| matches!(chosen, Some(Chosen { origin: Origin::Stored(_), .. }))) => {
                 (Place::Server, "the algorithm is stored there".into())

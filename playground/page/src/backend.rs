@@ -52,7 +52,9 @@ impl Backend {
             (Self::Browser(worker), Origin::Library(file) | Origin::Dropped(file)) => {
                 return Ok(worker.ask(Request::Run(request.into()), std::slice::from_ref(file), hear).await?.0);
             }
-            (Self::Browser(_), Origin::Stored(_)) => return Err("the algorithm is on the server".into()),
+            (Self::Browser(_), Origin::Stored(_)) => {
+                return Err("the algorithm is on the server; choose to run it there".into());
+            }
         };
         request.graph = graph.clone();
         let is_bundled = matches!(algorithm, Origin::Library(_))

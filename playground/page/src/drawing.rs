@@ -14,7 +14,7 @@ use serde_json::Value;
 pub use self::camera::Camera;
 pub use self::gpu::Gpu;
 pub use self::overlay::Overlay;
-pub use self::paint::{Legend, Paint, css};
+pub use self::paint::{Legend, NO_VALUE, Paint, css};
 pub use self::sketch::Sketch;
 
 /// Stands for the number of drawn edges among the columns.
@@ -45,6 +45,11 @@ impl Drawing {
         Self { directed, truncated, places: ids.iter().cloned().zip(0..).collect(), ids, ends, columns }
     }
 
+    pub fn without_result(&self) -> Self {
+        let columns = self.columns.iter().filter(|(name, _)| [EDGES, "name"].contains(&&**name)).cloned().collect();
+        Self { ids: self.ids.clone(), places: self.places.clone(), ends: self.ends.clone(), columns, ..*self }
+    }
+
     pub fn column(&self, name: &str) -> Option<&[Value]> {
         self.columns.iter().find(|(own, _)| own == name).map(|(_, values)| &values[..])
     }
@@ -72,4 +77,14 @@ pub fn shown(value: &Value) -> String {
 /// The start of a text that may be long.
 pub fn shortened(text: &str, most: usize) -> String {
     text.char_indices().nth(most).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// A state or a message, with its long fractions cut to four digits.
+pub fn rounded(text: &str) -> String {
+    let is_numeric = |byte: &u8| byte.is_ascii_alphanumeric() || b".-".contains(byte) || !byte.is_ascii();
+    let pieces = text.as_bytes().chunk_by(|a, b| is_numeric(a) == is_numeric(b)).map(String::from_utf8_lossy);
+    let round = |piece: &str| {
+        piece.parse().ok().filter(|_| piece.contains('.') && piece.len() > 10).map(crate::browser::number)
+    };
+    pieces.map(|piece| round(&piece).unwrap_or(piece.into())).collect()
 }

@@ -5,11 +5,14 @@
 mod app;
 mod backend;
 mod browser;
+mod choose;
 mod drawing;
 mod flow;
 mod library;
 mod link;
 mod server;
+mod show;
+mod task;
 mod ui;
 mod worker;
 

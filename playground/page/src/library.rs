@@ -51,13 +51,16 @@ impl App {
         Ok(())
     }
 
-    pub async fn list_library(self) -> Result<()> {
+    async fn list_library(self) -> Result<()> {
         self.library
             .set(browser::text(&*fetch("algorithms/index.txt").await?).await?.lines().map(String::from).collect());
         Ok(())
     }
 
     pub async fn take_from_library(self, name: &str) -> Result<()> {
+        if self.library.with_untracked(Vec::is_empty) {
+            self.list_library().await?;
+        }
         if !self.library.with_untracked(|names| names.iter().any(|known| known == name)) {
             return Err(format!("the playground has no algorithm `{name}`"));
         }

@@ -11,9 +11,11 @@ use web_sys::{File, Storage};
 
 use crate::app::{App, Origin, Source, Status};
 use crate::browser::{self, Result};
+use crate::choose::{AlgorithmWish, GraphWish};
 use crate::server::Server;
 
 const LARGEST_EXAMPLE: f64 = 16_000.0;
+const EXAMPLE: &str = "#example=";
 const TOKEN_KEY: &str = "graphhost-token";
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +28,8 @@ struct Example {
     flags: InputFlags,
     algorithm: String,
     params: BTreeMap<String, String>,
+    #[serde(default)]
+    columns: BTreeMap<String, String>,
 }
 
 /// It lasts as long as the tab.
@@ -46,28 +50,40 @@ async fn texts(files: &[File]) -> Result<Vec<(String, String)>> {
 }
 
 impl App {
-    /// Shows what the address asks for, or else the first sample.
+    /// Opens on the first sample, unless the address asks for more.
     pub fn begin(self) {
+        self.set_token(storage().and_then(|storage| storage.get_item(TOKEN_KEY).ok()?).unwrap_or_default());
+        self.wished_graph.set(Some(GraphWish::Sample(0)));
+        self.wished_algorithm.set(Some(AlgorithmWish::Library("pagerank".into())));
+        self.start(self.compute(false));
+        self.follow_address();
+    }
+
+    pub fn follow_address(self) {
         let fragment = window().location().hash().unwrap_or_default();
         let value = |key: &str| {
-            fragment.strip_prefix(key).and_then(|text| js_sys::decode_uri_component(text).ok()).map(String::from)
+            fragment
+                .strip_prefix(key)
+                .map(|text| js_sys::decode_uri_component(text).map(String::from).unwrap_or_default())
         };
-        let (token, example) = (value("#token="), value("#example="));
-        if token.is_some() {
+        if let Some(token) = value("#token=") {
             // It must not stay in the history, or be copied with the address.
-            set_address(&window().location().pathname().unwrap_or_default());
-        }
-        self.set_token(token.or_else(|| storage()?.get_item(TOKEN_KEY).ok()?).unwrap_or_default());
-        self.start(async move {
-            self.list_library().await?;
-            match example {
-                Some(json) => {
-                    self.restore(browser::parse(json).map_err(|_| "the link is damaged or cut short")?).await?
-                }
-                None => self.take_sample(0).await.and(self.take_from_library("pagerank").await)?,
+            clear_fragment();
+            let is_another =
+                self.server.with_untracked(|server| server.as_ref().is_some_and(|server| server.token != token));
+            let question = "This link has another token. What you upload will belong to whoever holds it. Use it?";
+            if !is_another || window().confirm_with_message(question) == Ok(true) {
+                self.set_token(token);
             }
-            self.compute().await
-        });
+        } else if let Some(json) = value(EXAMPLE) {
+            self.start(async move {
+                let Ok(example) = browser::parse(json) else {
+                    return self.compute(false).await.and(Err("the link is damaged or cut short".into()));
+                };
+                self.restore(example).await?;
+                self.compute(false).await
+            });
+        }
     }
 
     /// An empty token is none.
@@ -80,18 +96,19 @@ impl App {
 
     async fn restore(
         self,
-        Example { title, recipe, edges, vertices, flags, algorithm, params }: Example,
+        Example { title, recipe, edges, vertices, flags, algorithm, params, columns }: Example,
     ) -> Result<()> {
         let [edges, vertices] =
             [edges, vertices].map(|files| files.iter().map(|(name, text)| browser::file(name, &text.into())).collect());
         match recipe {
             Some(recipe) => self.generate(&title, recipe).await?,
-            None => self.source.set(Source { title, edges, vertices, ..Source::default() }),
+            None => self.set_new_graph(Source { title, edges, vertices, ..Source::default() }, false),
         }
         self.set_graph(self.source.get_untracked(), flags);
-        // Whoever sent the link must not be able to make this page store things on the server.
-        self.wanted_place.set(Some(crate::app::Place::Browser));
-        self.take_from_library(&algorithm).await.map(|()| self.params.set(params))
+        self.take_from_library(&algorithm).await?;
+        self.params.set(params);
+        self.columns.set(columns);
+        Ok(())
     }
 
     pub async fn share(self) -> Result<()> {
@@ -110,8 +127,9 @@ impl App {
             flags: self.flags.get_untracked(),
             algorithm: chosen.manifest.name.clone(),
             params: self.params.get_untracked(),
+            columns: self.columns.get_untracked(),
         };
-        set_address(&format!("#example={}", js_sys::encode_uri_component(&browser::json(&example))));
+        set_address(&format!("{EXAMPLE}{}", js_sys::encode_uri_component(&browser::json(&example))));
         // A page that did not come by HTTPS or from this machine has no clipboard.
         let is_copied = window().is_secure_context() && {
             let address = window().location().href().unwrap_or_default();
@@ -126,4 +144,15 @@ impl App {
 
 fn set_address(address: &str) {
     _ = window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(address)));
+}
+
+fn clear_fragment() {
+    set_address(&window().location().pathname().unwrap_or_default());
+}
+
+/// An address that holds an example must not outlast it.
+pub fn forget_example() {
+    if window().location().hash().is_ok_and(|fragment| fragment.starts_with(EXAMPLE)) {
+        clear_fragment();
+    }
 }

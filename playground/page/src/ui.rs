@@ -29,7 +29,7 @@ pub fn Page(app: App) -> impl IntoView {
             app.run();
         }
     });
-    window_event_listener(ev::hashchange, move |_| app.begin());
+    window_event_listener(ev::hashchange, move |_| app.follow_address());
     let hover = move |event: ev::DragEvent| {
         event.prevent_default();
         is_dragging.set(true);

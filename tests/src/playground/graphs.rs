@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
         an_ambiguous_table_is_shown_with_pickers,
         a_graph_can_be_dropped_pasted_generated_or_a_sample,
         a_graph_can_be_sketched,
+        quick_choices_are_all_kept,
     ]
 }
 
@@ -106,4 +107,22 @@ fn a_graph_can_be_sketched() {
     assert_eq!(browser.csv(), "id,component\n1,1\n2,2\n3,1\n");
     join();
     browser.shows("#facts", "3 vertices and 0 undirected edges");
+    ["Sketch", "Sketch"].iter().for_each(|name| browser.click(name));
+    assert_eq!(browser.csv(), "id,component\n1,1\n2,2\n3,3\n");
+    browser.click("Clear");
+    browser.shows("#status", "add a vertex");
+}
+
+fn quick_choices_are_all_kept() {
+    let browser = Browser::on_site();
+    // All three happen before anything can be fetched.
+    browser.value(
+        "[['Karate club (Zachary)', 'triangles'].forEach((value, index) => {
+            const list = document.querySelectorAll('aside select')[index];
+            list.value = value;
+            list.dispatchEvent(new Event('change', {bubbles: true}));
+        }), document.querySelector('.primary').click()]",
+    );
+    browser.shows("#facts", "34 vertices");
+    assert!(browser.done().starts_with("triangles took"));
 }

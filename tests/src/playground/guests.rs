@@ -89,7 +89,7 @@ fn a_loop_or_a_trap_leaves_the_page_alive() {
     let browser = with_unruly("source,target\na,b\nb,c\n");
     let expected = browser.csv();
     browser.fill("fault", "loop");
-    browser.click("Dark");
+    browser.click("Copy link");
     browser.click("Stop");
     browser.failed("Stopped");
     for (fault, words) in [
@@ -102,6 +102,7 @@ fn a_loop_or_a_trap_leaves_the_page_alive() {
         browser.fill("fault", fault);
         browser.failed(words);
     }
+    assert_eq!(browser.texts("#legend strong"), ["(edges)"], "the colours of the last result are gone");
     browser.fill("fault", "none");
     assert_eq!(browser.csv(), expected);
 }

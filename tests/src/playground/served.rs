@@ -30,7 +30,9 @@ fn a_large_graph_goes_to_the_server() {
     browser.done();
     browser.give("File…", &["edges.csv"]);
     browser.shows("#place", "Runs on the server: 34.7 MB is large for a browser.");
-    assert!(browser.done().contains("on the server"));
+    assert!(browser.done().contains("Nothing is sent") && server.get("graphs").json() == json!([]));
+    browser.click("Upload and run");
+    assert!(browser.done().contains("supersteps on the server"));
     browser.shows("#extent", "The top 1,500 vertices of 50,000");
     browser.fill("Find a vertex", "49999");
     browser.shows("#extent", "around 49999");
@@ -46,12 +48,12 @@ fn a_job_there_shows_its_progress_and_can_be_stopped() {
     browser.give("File…", &["unruly.wasm", "edges.csv"]);
     browser.done();
     browser.fill("fault", "insomnia");
-    browser.click("Run");
+    browser.click("Upload and run");
     browser.shows("#status", "100,001 active vertices");
     browser.click("Stop");
-    eventually(|| (server.get("jobs").each("state") == ["cancelled", "succeeded"]).then_some(()));
+    eventually(|| (server.get("jobs").each("state") == ["cancelled"]).then_some(()));
     browser.fill("fault", "panic");
-    browser.click("Run");
+    browser.click("Upload and run");
     browser.failed("marbles");
 }
 

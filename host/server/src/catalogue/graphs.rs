@@ -100,7 +100,7 @@ impl App {
         let over =
             |limit: String| Err(Error::too_large(format!("reading the graph takes more than the limit of {limit}")));
         let imported = loop {
-            let task = Task::Import { object: draft.key.clone(), files: files.clone() };
+            let task = Task::Import { object: draft.key.clone(), files: files.clone().into() };
             match self.perform_for_upload(caller, task, memory, limit).await {
                 Ok(imported) => break serde_json::from_str(imported.get())?,
                 Err(Failure::Memory(_)) if memory < most => memory = most.min(memory.max(1 << 20).saturating_mul(4)),

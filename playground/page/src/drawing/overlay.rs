@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use playground_protocol::Frame;
 use web_sys::CanvasRenderingContext2d;
 
-use super::{Camera, Drawing, Paint, shortened};
+use super::{Camera, Drawing, Paint, rounded, shortened};
 
 const MOST_ARROWS: usize = 1_500;
 const MOST_MARKED_EDGES: usize = 3_000;
@@ -109,8 +109,10 @@ impl Overlay<'_> {
         self.stroke_edges(&faint, letters.clone().map(|(ends, _)| ends).take(MOST_MARKED_EDGES), true, true);
         self.ring(&faint, frame.visits.iter().filter_map(|visit| place(&visit.vertex)), 1.5);
         for ([from, to], text) in letters.filter(|(ends, _)| is_shown(ends)).take(MOST_SPELLED_MESSAGES) {
-            let ([x, y], text) =
-                ([0, 1].map(|axis| 0.35 * self.at(from)[axis] + 0.65 * self.at(to)[axis]), shortened(text, 16));
+            let ([x, y], text) = (
+                [0, 1].map(|axis| 0.35 * self.at(from)[axis] + 0.65 * self.at(to)[axis]),
+                shortened(&rounded(text), 16),
+            );
             self.write(accent, &text, [x - self.width(&text) / 2.0, y], taken);
         }
     }

@@ -22,7 +22,7 @@ const GROUPS: [Colour; 10] = [
     [140, 170, 60],
     [170, 118, 82],
 ];
-const NO_VALUE: Colour = [150, 156, 168];
+pub const NO_VALUE: Colour = [150, 156, 168];
 
 pub fn css([red, green, blue]: Colour) -> String {
     format!("rgb({red} {green} {blue})")

@@ -8,11 +8,13 @@ use leptos::prelude::*;
 
 use super::controls::{choices, field, file_button, select};
 use crate::app::{App, Chosen, Origin, Place};
+use crate::choose::AlgorithmWish;
 
 #[component]
 pub fn AlgorithmPanel(app: App) -> impl IntoView {
-    let current = move || match app.algorithm.get() {
-        Some(Chosen { manifest, origin: Origin::Library(_) }) => manifest.name.clone(),
+    let current = move || match (app.wished_algorithm.get(), app.algorithm.get()) {
+        (Some(AlgorithmWish::Library(name)), _) => name,
+        (_, Some(Chosen { manifest, origin: Origin::Library(_) })) => manifest.name.clone(),
         _ => String::new(),
     };
     let names = move || {
@@ -23,10 +25,8 @@ pub fn AlgorithmPanel(app: App) -> impl IntoView {
         own.into_iter().chain(app.library.get().into_iter().map(|name| (name.clone(), name))).collect()
     };
     let choose = move |name: String| {
-        app.start(async move {
-            app.take_from_library(&name).await?;
-            app.compute().await
-        });
+        app.wished_algorithm.set(Some(AlgorithmWish::Library(name)));
+        app.changed();
     };
     let places = || choices(&[("", "wherever suits"), ("browser", "in this browser"), ("server", "on the server")]);
     let place = move || {
@@ -50,7 +50,7 @@ pub fn AlgorithmPanel(app: App) -> impl IntoView {
         </section>
         <section class="go">
             <div hidden=move || app.server.read().is_none()>{select("Run it", places, place, set_place)}</div>
-            <button class="primary" title="Ctrl+Enter" on:click=move |_| app.run()>"Run"</button>
+            <button class="primary" title="Ctrl+Enter" on:click=move |_| app.run()>{move || if app.would_upload() { "Upload and run" } else { "Run" }}</button>
             <p id="place" class="hint">{move || app.place().1}</p>
         </section>
     }
@@ -98,7 +98,7 @@ fn entry(
     let set = move |value| {
         values.write().insert(name.get_value(), value);
         if app.place().0 == Place::Browser {
-            app.run();
+            app.changed();
         }
     };
     view! {

@@ -134,7 +134,7 @@ impl View {
             && app.place().0 == Place::Browser
         {
             app.params.write().insert(name, id);
-            app.run();
+            app.changed();
         }
     }
 

@@ -95,7 +95,7 @@ async fn act(app: App, shelf: &str, Item { id, name, .. }: Item, action: Action)
         Action::Delete => {}
     }
     if action == Action::Use {
-        app.run();
+        app.changed();
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use playground_protocol::Recipe;
 use super::controls::{check, field, file_button, select};
 use crate::app::{App, Source};
 use crate::browser::{counted, file};
+use crate::choose::GraphWish;
 use crate::library::{KINDS, SAMPLES};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,7 +18,10 @@ enum Form {
 #[component]
 pub fn GraphPanel(app: App) -> impl IntoView {
     let form = RwSignal::new(None);
-    let title = move || app.source.with(|source| source.title.clone());
+    let title = move || match app.wished_graph.get() {
+        Some(GraphWish::Sample(index)) => SAMPLES[index].0.to_owned(),
+        _ => app.source.with(|source| source.title.clone()),
+    };
     let samples = move || {
         let own = Some(title()).filter(|title| SAMPLES.iter().all(|(sample, _)| sample != title));
         own.into_iter()
@@ -27,17 +31,15 @@ pub fn GraphPanel(app: App) -> impl IntoView {
     };
     let choose = move |title: String| {
         if let Some(index) = SAMPLES.iter().position(|(sample, _)| *sample == title) {
-            app.start(async move {
-                app.take_sample(index).await?;
-                app.compute().await
-            });
+            app.wished_graph.set(Some(GraphWish::Sample(index)));
+            app.changed();
         }
     };
     let opener = move |name: &'static str, own: Form| {
         let toggle = move |_| form.update(|form| *form = (*form != Some(own)).then_some(own));
         view! { <button aria-pressed=move || (form.get() == Some(own)).to_string() on:click=toggle>{name}</button> }
     };
-    let sketch = move |_| if app.sketch.read().is_some() { app.sketch.set(None) } else { app.start_sketch() };
+    let sketch = move |_| if app.sketch.read().is_some() { app.finish_sketch() } else { app.start_sketch() };
     let facts = move || {
         let graph = app.loaded.get()?;
         let [one, many] =
@@ -57,7 +59,8 @@ pub fn GraphPanel(app: App) -> impl IntoView {
             </div>
             {move || form.get().map(|form| if form == Form::Paste { paste(app).into_any() } else { generate(app).into_any() })}
             <p class="hint" hidden=move || app.sketch.read().is_none()>
-                "Click to add a vertex. Click two vertices to join or part them. Press Sketch again when you are done."
+                "Click to add a vertex. Click two vertices to join or part them. Press Sketch again when you are done. "
+                <button class="plain" on:click=move |_| app.clear_sketch()>"Clear"</button>
             </p>
             <p id="facts">{facts}</p>
             <div class="row spread" hidden=move || !has_files()>
@@ -75,7 +78,7 @@ fn paste(app: App) -> impl IntoView {
     let take = move |_| {
         let edges = vec![file("pasted.txt", &text.get().into())];
         app.set_new_graph(Source { title: "Pasted edges".into(), edges, ..Source::default() }, false);
-        app.run();
+        app.changed();
     };
     view! {
         <div class="form">
@@ -96,10 +99,8 @@ fn generate(app: App) -> impl IntoView {
             vertices: vertices.get().replace(',', "").trim().parse().unwrap_or(0),
             seed: seed.get_value(),
         };
-        app.start(async move {
-            app.generate(name, recipe).await?;
-            app.compute().await
-        });
+        app.wished_graph.set(Some(GraphWish::Generated(name, recipe)));
+        app.changed();
     };
     view! {
         <div class="form">

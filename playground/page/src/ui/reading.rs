@@ -23,7 +23,7 @@ impl App {
         if keeps_the_vertices {
             self.params.set(params);
         }
-        self.run();
+        self.changed();
     }
 }
 

@@ -10,7 +10,7 @@ use super::canvas::{Canvases, View};
 use super::controls::{check, select};
 use crate::app::App;
 use crate::browser::{counted, number, parse};
-use crate::drawing::{Drawing, EDGES, Legend, Paint, css, shortened, shown};
+use crate::drawing::{Drawing, EDGES, Legend, NO_VALUE, Paint, css, rounded, shortened, shown};
 
 /// A column's values after the superstep that is shown, if one is and the algorithm has such a column.
 fn stepped(app: App, drawing: &Drawing, column: &str) -> Option<Vec<Value>> {
@@ -79,6 +79,7 @@ pub fn Stage(app: App) -> impl IntoView {
             <div id="legend" class="card" hidden=move || drawn() == 0>
                 <strong>{colour}</strong>
                 {move || legend(paint.read().legend.clone())}
+                <ul><li hidden=move || !paint.read().colours.contains(&NO_VALUE)><i style:background-color=css(NO_VALUE) />"no value"</li></ul>
                 {move || extent(app)}
             </div>
             {move || app.selected.get().filter(|_| app.sketch.read().is_none()).map(|id| details(app, id))}
@@ -178,25 +179,21 @@ fn details(app: App, id: String) -> impl IntoView {
             .arrived
             .iter()
             .filter(|letter| letter.to == id)
-            .map(|letter| format!("{} from {}", letter.text, letter.from))
+            .map(|letter| format!("{} from {}", rounded(&letter.text), letter.from))
             .collect();
         let more = (inbox.len() > 12).then(|| format!("and {} more", inbox.len() - 12));
         let inbox = (!inbox.is_empty())
             .then(|| ("inbox".to_owned(), inbox.into_iter().take(12).chain(more).collect::<Vec<_>>().join("\n")));
-        let visit = frame.visits.iter().find(|visit| visit.vertex == id).map(|visit| visit.lines.clone());
-        Some(
-            inbox
-                .into_iter()
-                .chain(visit.unwrap_or(vec![("asleep".into(), "It does not run in this superstep.".into())]))
-                .collect::<Vec<_>>(),
-        )
+        let asleep = vec![("asleep".into(), "It does not run in this superstep.".into())];
+        let visit = frame.visits.iter().find(|visit| visit.vertex == id).map_or(asleep, |visit| visit.lines.clone());
+        Some(visit.into_iter().map(|(label, line)| (label, rounded(&line))).chain(inbox).collect::<Vec<_>>())
     };
     let line = |(name, value): (String, String)| view! { <dt>{name}</dt><dd>{value}</dd> };
     let param = move |name: String| {
         let text = format!("Use as {name}");
         let set = move |_| {
             app.params.write().insert(name.clone(), id.get_value());
-            app.run();
+            app.changed();
         };
         view! { <button on:click=set>{text}</button> }
     };
