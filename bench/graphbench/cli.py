@@ -16,6 +16,7 @@ from graphbench.pregel import PREGEL, PREGEL_SCALE, Pregel
 from graphbench.race import Race
 from graphbench.results import Results
 from graphbench.server import SERVER, SERVER_SCALE, Server
+from graphbench.stores import STORES, STORES_EDGES, Stores
 from graphbench.targets import BUNDLED
 from graphbench.tools import GRAPH_CRATE, PEERS, SPARK, TARGET, build_graph_crate, describe, install, say, use_threads
 
@@ -39,6 +40,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--server", action=argparse.BooleanOptionalAction, help="run only the server's part, or all but it")
     add("--server-scale", type=int, default=SERVER_SCALE, help="a smaller graph for a trial, which judges no target")
     add("--playground", action=argparse.BooleanOptionalAction, help="run only the playground's part, or all but it")
+    add("--stores", action=argparse.BooleanOptionalAction, help="run only the databases' part, or all but it")
+    add("--stores-edges", type=int, default=STORES_EDGES, help="a smaller table for a trial, which judges no target")
     add("--rounds", type=int, default=3, help="with 0, only install the peers and generate the graphs")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)))
     add("--patient", action="store_true", help="let every peer finish every round, which takes hours")
@@ -62,7 +65,7 @@ def main() -> int:
     for needed in (work, folder):
         needed.mkdir(parents=True, exist_ok=True)
     tools = install(work, arguments.graphhost)
-    switched = {PREGEL: arguments.pregel, SERVER: arguments.server, PLAYGROUND: arguments.playground}
+    switched = {part: getattr(arguments, part) for part in (PREGEL, SERVER, PLAYGROUND, STORES)}
     asked = {BUNDLED: arguments.graphs, LOADING: arguments.loading} | {
         part: on is None for part, on in switched.items()
     }
@@ -72,7 +75,7 @@ def main() -> int:
         build_graph_crate(tools)
     use_threads(arguments.threads)
     scales = {f"{part} scale": str(getattr(arguments, f"{part}_scale")) for part in (LOADING, PREGEL, SERVER)}
-    results = Results(describe(tools) | scales, parts)
+    results = Results(describe(tools) | scales | {"stores edges": str(arguments.stores_edges)}, parts)
     start = time.monotonic()
 
     def save() -> None:
@@ -99,6 +102,9 @@ def main() -> int:
     if PLAYGROUND in parts:
         with clocked(results, PLAYGROUND):
             run_playground(tools, plan.rounds, results, save)
+    if STORES in parts:
+        with clocked(results, STORES):
+            Stores(tools, arguments.stores_edges, plan.rounds, results, save).run()
 
     print(report.save(results, folder), end="")
     say(f"Saved in {folder} after {(time.monotonic() - start) / 60:.1f} minutes.")

@@ -17,13 +17,16 @@ class GraphhostFailedError(Exception):
     """The command ended with this message and no result."""
 
 
-def run_graphhost(tools: Tools, file: Path, arguments: Sequence[str], output: Path) -> Sample:
+def run_graphhost(tools: Tools, file: Path | str, arguments: Sequence[str], output: Path | str) -> Sample:
+    """A `str` is the URL of a table."""
     stats_file = tools.work / "stats.json"
-    output.unlink(missing_ok=True)
+    if isinstance(output, Path):
+        output.unlink(missing_ok=True)
     threads = str(len(os.sched_getaffinity(0)))
     files: list[str | Path] = ["--input", file, "--output", output, "--stats", stats_file]
     command = [tools.graphhost, "run", *arguments, "--threads", threads, *files]
-    warm(file)
+    if isinstance(file, Path):
+        warm(file)
     start = time.perf_counter()
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr is not None

@@ -10,6 +10,7 @@ from graphbench.playground import PLAYGROUND
 from graphbench.pregel import CHECKPOINT, MEMORY, PREGEL, SUPERSTEP
 from graphbench.results import Results, Series
 from graphbench.server import COMMAND_LINE, SERVER, SOAK, STATUS, THROUGHPUT, UPLOAD
+from graphbench.stores import STORES
 from graphbench.targets import compared_jobs, ratio, verdicts
 from graphbench.tools import GRAPHHOST, PEERS
 
@@ -57,7 +58,7 @@ def algorithm_rows(results: Results, graph: str, task: str) -> Iterator[list[str
 def summary_rows(results: Results) -> Iterator[list[str]]:
     """One row an algorithm, against whichever peer is fastest for each figure."""
     for graph, task in dict.fromkeys(
-        (s.graph, s.task) for s in results.series if s.graph not in (LOADING, PREGEL, SERVER, PLAYGROUND)
+        (s.graph, s.task) for s in results.series if s.graph not in (LOADING, PREGEL, SERVER, PLAYGROUND, STORES)
     ):
         row = [f"`{graph}`", task]
         for metric in ("total", "compute"):
@@ -125,6 +126,11 @@ def server_tables(results: Results) -> Iterator[str]:
     yield table(["Figure", "Measured"], ([label, number(value)] for label, value in found if value is not None))
 
 
+def store_row(series: Series) -> list[str]:
+    peak = series.median("peak")
+    return [series.task, series.tool, spread(series, "total"), spread(series, "load"), number(peak / 1e6) if peak else ""]
+
+
 def sections(results: Results) -> Iterator[str]:
     yield "# graphhost benchmark"
     yield "; ".join(f"{name}: {value}" for name, value in results.setting.items()) + "."
@@ -145,6 +151,9 @@ def sections(results: Results) -> Iterator[str]:
             yield from pregel_tables(results)
         elif graph == SERVER:
             yield from server_tables(results)
+        elif graph == STORES:
+            lines = (store_row(series) for series in results.series if series.graph == graph)
+            yield table(["Store", "Tool", "To result", "Load", "Peak MB"], lines)
         elif graph == PLAYGROUND:
             timed = (series for series in results.series if series.graph == graph and series.values("total"))
             lines = ([s.task, s.tool, *(spread(s, metric) for metric in ("total", "compute", "freeze"))] for s in timed)

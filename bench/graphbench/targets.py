@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from graphbench.databases import MONGODB, POSTGRES, REDIS
 from graphbench.graphs import ALGORITHMS
 from graphbench.loading import FULL_SCALE, INPUTS, LARGE_GHG, LARGE_TEXT, LOADING
 from graphbench.playground import FIRST_LOAD, GRAPHOLOGY, MILLION, PLAYGROUND, WIKI_VOTE
 from graphbench.pregel import CHECKPOINT, MEMORY, NO_SANDBOX, PAYLOAD_BYTES, PLAIN_LOOP, PREGEL, PREGEL_SCALE, SUPERSTEP
 from graphbench.results import Results, Series
 from graphbench.server import COMMAND_LINE, SERVER, SERVER_SCALE, SOAK, STATUS, THROUGHPUT, UPLOAD
+from graphbench.stores import FILE, PSQL, PYTHON, STORES, STORES_EDGES, WRITE_BACK
 from graphbench.tools import GRAPH_CRATE, GRAPHHOST, IGRAPH, NETWORKIT, SPARK
 
 BUNDLED = "algorithms"
@@ -76,6 +78,8 @@ def verdicts(results: Results) -> Iterator[Verdict]:
         yield from server_verdicts(results)
     if PLAYGROUND in results.parts:
         yield from playground_verdicts(results)
+    if STORES in results.parts and results.setting["stores edges"] == str(STORES_EDGES):
+        yield from store_verdicts(results)
 
 
 def algorithm_verdicts(results: Results) -> Iterator[Verdict]:
@@ -161,3 +165,14 @@ def playground_verdicts(results: Results) -> Iterator[Verdict]:
     yield Verdict(f"playground, {WIKI_VOTE}, compute, against {GRAPHOLOGY}", lead, 2, "x", True)
     freezes = [freeze for series in results.of(PLAYGROUND, MILLION) for freeze in series.values("freeze")]
     yield Verdict(f"playground, {MILLION}, longest freeze", ratio(max(freezes, default=None), 1e-3), 100, " ms", False)
+
+
+def store_verdicts(results: Results) -> Iterator[Verdict]:
+    ours = partial(results.figure, STORES, tool=GRAPHHOST)
+    for task, bound in ((POSTGRES, 1.3), (WRITE_BACK, 1.5)):
+        time = ratio(ours(task, "total"), results.figure(STORES, task, "total", PSQL))
+        yield Verdict(f"{task}, time over that of psql", time, bound, "x", False)
+    for kind in (MONGODB, REDIS):
+        yield Verdict(f"{kind}, load, against Python", lead_of(results, STORES, kind, "load", PYTHON), 3, "x", True)
+    for kind in (POSTGRES, MONGODB, REDIS):
+        yield Verdict(f"{kind}, memory over a file's", ratio(ours(kind, "peak"), ours(FILE, "peak")), 1.5, "x", False)

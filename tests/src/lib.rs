@@ -31,6 +31,7 @@ mod real;
 mod results;
 mod sandbox;
 mod server;
+mod stores;
 mod support;
 mod terminal;
 mod usage;
@@ -64,6 +65,7 @@ pub fn run(binary: &str, scratch: &str) -> ExitCode {
         results::trials(),
         sandbox::trials(),
         server::trials(),
+        stores::trials(),
         terminal::trials(),
         usage::trials(),
         user_files::trials(),

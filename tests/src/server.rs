@@ -11,7 +11,7 @@ mod results;
 mod tokens;
 mod walkthrough;
 
-pub use self::harness::{Server, chain};
+pub use self::harness::{Server, chain, send_signal};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     let modules = [

@@ -6,8 +6,10 @@ use std::{env, fs};
 
 use crate::{Step, WASM, cargo, execute, root};
 
-/// The folders whose crates are built only for wasm32, unless they are [`SEPARATE`].
+/// The folders whose crates are built only for wasm32, unless they are [`SEPARATE`] or [`NATIVE`].
 const GUESTS: [&str; 3] = ["algorithms", "examples", "tests/guests"];
+
+const NATIVE: [&str; 1] = ["examples/folder-store"];
 
 /// The crates elsewhere that guests are made of.
 const OTHER_GUESTS: [&str; 2] = ["graphhost-sdk", "plain-pagerank"];
@@ -31,7 +33,7 @@ pub fn everything() -> Step {
     let mut for_wasm = vec!["--target".to_owned(), WASM.to_owned()];
     let guests = GUESTS.iter().flat_map(|folder| fs::read_dir(root().join(folder)).expect("the folder is there"));
     let guests = guests.flatten().filter(|guest| guest.path().join("Cargo.toml").is_file());
-    let guests = guests.filter(|guest| !SEPARATE.iter().any(|folder| guest.path().ends_with(folder)));
+    let guests = guests.filter(|guest| !SEPARATE.iter().chain(&NATIVE).any(|folder| guest.path().ends_with(folder)));
     let guests = guests.map(|guest| guest.file_name().to_string_lossy().into_owned());
     let packages = guests.chain(PORTABLE.map(String::from)).chain(OTHER_GUESTS.map(String::from));
     for_wasm.extend(packages.map(|package| format!("--package={package}")));

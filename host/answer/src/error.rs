@@ -30,7 +30,11 @@ impl From<Stop> for Error {
 
 impl From<InputError> for Error {
     fn from(error: InputError) -> Self {
-        error.stop().map_or_else(|| Self::Usage(error.to_string()), |stop| stop.clone().into())
+        match error.stop() {
+            Some(stop) => stop.clone().into(),
+            None if error.is_outage() => Self::Failed(error.to_string()),
+            None => Self::Usage(error.to_string()),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use graphhost_contract::Manifest;
 use graphhost_contract::manifest::{InputColumn, InputKind, Weights};
 use graphhost_export::IdType;
-use graphhost_formats::{Format, Needs, Property, Summary, WeightUse};
+use graphhost_formats::{Needs, Property, Summary, WeightUse};
 use graphhost_graph::{ColumnKind, Graph};
 
 /// What one algorithm needs of a graph. It `carries` if it may write out vertex columns other than `name`.
@@ -41,6 +41,6 @@ pub fn property(InputColumn { name, kind, optional, .. }: &InputColumn) -> Prope
 
 /// Ids that came in a typed column of strings stay strings, even if they are all digits.
 pub fn id_type(graph: &Graph, summary: &Summary) -> IdType {
-    let came_as_strings = matches!(summary.format, Format::Parquet | Format::Arrow) && !graph.ids().is_typed();
+    let came_as_strings = summary.is_typed() && !graph.ids().is_typed();
     if came_as_strings { IdType::Text } else { IdType::Narrowest }
 }

@@ -102,10 +102,14 @@ impl<'a> Outcome<'a> {
 }
 
 impl Page<'_> {
+    /// The rows, as a table.
+    pub fn sheet(&self) -> Cow<'_, Sheet<'_>> {
+        self.rows.as_ref().map_or(Cow::Borrowed(&self.sheet), |rows| Cow::Owned(self.sheet.clone().only(rows)))
+    }
+
     /// Writes the rows. A format that [holds the graph](Selection::holds_graph) needs its `edges`.
     pub fn write(&self, edges: Option<&EdgeList>, out: Out, budget: &Budget) -> Result<(), Error> {
-        let sheet =
-            self.rows.as_ref().map_or(Cow::Borrowed(&self.sheet), |rows| Cow::Owned(self.sheet.clone().only(rows)));
+        let sheet = self.sheet();
         Ok(match edges.filter(|_| self.selection.holds_graph()) {
             Some(edges) => write_attributed(&sheet, edges, self.selection.format, out, budget),
             None => write_sheet(&sheet, self.selection.format, out, budget),

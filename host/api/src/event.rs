@@ -102,7 +102,7 @@ impl Loaded {
             edges: graph.edge_count(),
             directed: graph.is_directed(),
             weighted: graph.is_weighted(),
-            format: summary.format.name().into(),
+            format: summary.origin().into(),
             files: summary.files,
             weights: summary.weights.clone(),
             notes: summary.notes.clone(),

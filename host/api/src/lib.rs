@@ -7,6 +7,7 @@ mod job;
 mod quantity;
 mod query;
 mod resource;
+mod store;
 
 pub use content::{Fingerprint, algorithm_id, graph_id};
 pub use event::{Event, Loaded, Phase, Progress};
@@ -15,6 +16,7 @@ pub use job::{ErrorKind, Job, JobRequest, Standing, State};
 pub use quantity::{Size, Time, parse_duration, parse_size};
 pub use query::{JobsQuery, Order, Part, Pick, ResultQuery, SubgraphQuery, WaitQuery};
 pub use resource::{Account, Algorithm, Graph, Problem, Quota};
+pub use store::{ExportRequest, Exported, ImportRequest, StoreInfo};
 
 /// Where the API is on a server.
 pub const ROOT: &str = "/api/v1";

@@ -9,7 +9,7 @@ use crate::run::{AlgorithmFlags, LimitFlags};
 
 /// Test that an algorithm's answer does not depend on blocks, instances, shards or the order of messages
 #[derive(Args)]
-#[command(mut_arg("input", |input| input.required(false).help("The edges [default: a generated graph]")))]
+#[command(mut_arg("input", |input| input.required_unless_present(clap::builder::Resettable::Reset).help("The edges [default: a generated graph]")))]
 pub struct CheckArgs {
     #[command(flatten)]
     algorithm: AlgorithmFlags,
@@ -30,7 +30,7 @@ fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: CheckArgs) -> Result<(), Error> {
     let AlgorithmFlags { algorithm, params, seed } = args.algorithm;
-    let (input, limits) = (args.input.into(), args.limits.with(&args.session));
+    let (input, limits) = (args.input.try_into()?, args.limits.with(&args.session));
     let check = Check { algorithm, params, input, seed, tolerance: args.tolerance, limits, cache: user_cache() };
     let (session, display) = args.session.start()?;
     let Checked { algorithm, generated_by, chosen, findings } = check.run(&session, display.clone())?;

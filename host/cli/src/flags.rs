@@ -17,17 +17,18 @@ use graphhost_job::{Error, Input, Resources, Session};
 
 use crate::display::Display;
 use crate::ending;
+use crate::stores::RecordFlags;
 
 pub const MAX_THREADS: i64 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
-    /// The edges: files, a folder, a glob, or - for standard input
-    #[arg(long, short, required = true, num_args = 1.., value_name = "SRC")]
+    /// The edges: files, a folder, a glob, a store's URL, or - for standard input
+    #[arg(long, short, required_unless_present = "schema", num_args = 1.., value_name = "SRC")]
     input: Vec<PathBuf>,
     /// Vertices and their columns: one id a line, or a table with an id column
-    #[arg(long, num_args = 1.., value_name = "FILE")]
+    #[arg(long, num_args = 1.., value_name = "SRC")]
     vertices: Vec<PathBuf>,
     /// The input's format [default: from its extension or its first lines]
     #[arg(long, value_name = "F", value_parser = one_of::<Format>(Format::ALL.iter().map(|format| format.name())))]
@@ -78,10 +79,15 @@ pub struct InputFlags {
     /// Count and pass over rows that cannot be read
     #[arg(long)]
     skip_bad_rows: bool,
+    #[command(flatten)]
+    pub records: RecordFlags,
 }
 
-impl From<InputFlags> for Input {
-    fn from(flags: InputFlags) -> Self {
+impl TryFrom<InputFlags> for Input {
+    type Error = Error;
+
+    fn try_from(mut flags: InputFlags) -> Result<Self, Error> {
+        let records = flags.records.open(&mut flags.input)?;
         let options = InputOptions {
             format: flags.format,
             undirected: flags.undirected,
@@ -99,7 +105,7 @@ impl From<InputFlags> for Input {
             duplicates: flags.duplicates,
             skip_bad_rows: flags.skip_bad_rows,
         };
-        Self { edges: flags.input, vertices: flags.vertices, options }
+        Ok(Self { edges: flags.input, vertices: flags.vertices, records, options })
     }
 }
 
@@ -142,7 +148,7 @@ pub fn output_format(
 }
 
 /// Parses one of these names, which help and shell completion list.
-fn one_of<T>(names: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(names: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = String> + Clone + Send + Sync + 'static,
 {

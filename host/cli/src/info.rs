@@ -22,7 +22,7 @@ pub struct InfoArgs {
 
 pub fn run(args: InfoArgs) -> Result<(), Error> {
     let (session, display) = args.session.start()?;
-    let info = Input::from(args.input).describe(&session, display.without_summary())?;
+    let info = Input::try_from(args.input)?.describe(&session, display.without_summary())?;
     display::clear();
     if args.json { crate::print_json(&info) } else { crate::print(&describe(&info)) }
 }

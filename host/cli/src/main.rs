@@ -17,6 +17,7 @@ mod remote;
 mod run;
 #[cfg(feature = "server")]
 mod serve;
+mod stores;
 #[cfg(feature = "server")]
 mod token;
 
@@ -65,7 +66,7 @@ fn run() -> Result<(), Error> {
     if std::env::args_os().skip(1).eq([graphhost_server::WORKER_ARGUMENT]) {
         return Ok(graphhost_server::work()?);
     }
-    let command = Command::try_parse().unwrap_or_else(|error| with_tip(error).exit());
+    let command = Command::try_parse().unwrap_or_else(|error| without_passwords(with_tip(error)).exit());
     match command {
         // It drains on a signal, where every other command ends at once.
         #[cfg(feature = "server")]
@@ -98,6 +99,17 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
     {
         let tip = format!("to run it, write 'graphhost run {}'", printable(name));
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
+}
+
+/// A misplaced argument is quoted, and may be a URL.
+fn without_passwords(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
+        if let Some(ContextValue::String(text)) = error.get(kind).filter(|text| text.to_string().contains("://")) {
+            error.insert(kind, ContextValue::String(graphhost_stores::redacted(text)));
+            error.remove(ContextKind::Suggested);
+        }
     }
     error
 }

@@ -13,6 +13,7 @@ use graphhost_job::{Carry, Checkpoints, Error, Job, Limits, Output, Session, Set
 
 use crate::display::{brief, counted, seconds};
 use crate::flags::{AlgorithmName, InputFlags, SessionFlags, output_format};
+use crate::stores::StoreOutputFlags;
 
 /// The rows that a terminal gets.
 const TABLE_ROWS: usize = 10;
@@ -39,6 +40,8 @@ pub struct RunArgs {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
+    stores: StoreOutputFlags,
+    #[command(flatten)]
     checkpoints: CheckpointFlags,
     #[command(flatten)]
     limits: LimitFlags,
@@ -62,7 +65,7 @@ pub struct AlgorithmFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 struct OutputFlags {
-    /// The file to write [default: standard output, where a terminal gets the top ten as a table]
+    /// The file or table to write [default: standard output, where a terminal gets the top ten as a table]
     #[arg(long, short, value_name = "DEST")]
     output: Option<PathBuf>,
     /// The output's format [default: from its extension, or csv]
@@ -133,7 +136,7 @@ fn parse_param(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("write it as key=value")
 }
 
-pub fn run(args: RunArgs) -> Result<(), Error> {
+pub fn run(mut args: RunArgs) -> Result<(), Error> {
     let started = Instant::now();
     let AlgorithmFlags { algorithm, params, seed } = args.algorithm;
     let OutputFlags {
@@ -148,6 +151,9 @@ pub fn run(args: RunArgs) -> Result<(), Error> {
         stats,
     } = args.output;
     let CheckpointFlags { checkpoint, checkpoint_every: every, resume, keep_checkpoints: keep } = args.checkpoints;
+    let (resources, display) = args.session.start_clock();
+    let write_mode = args.stores.write_mode;
+    let output = args.stores.output(output, output_format, &mut args.input.records)?;
     let stdout = Path::new("-");
     let is_stdout_taken = edge_output.iter().chain(&aggregator_output).any(|path| path == stdout);
     let is_preview = output.is_none() && output_format.is_none() && !is_stdout_taken && io::stdout().is_terminal();
@@ -156,10 +162,11 @@ pub fn run(args: RunArgs) -> Result<(), Error> {
     let job = Job {
         algorithm,
         params,
-        input: args.input.into(),
-        output: output.or_else(|| (!is_stdout_taken).then(|| stdout.into())).map(|path| Output { path, format }),
-        edge_output: edge_output.map(|path| Output { path, format: edge_output_format }),
-        aggregator_output: aggregator_output.map(|path| Output { path, format: aggregator_output_format }),
+        input: args.input.try_into()?,
+        output: output.or_else(|| (!is_stdout_taken).then(|| Output::At { path: stdout.into(), format })),
+        edge_output: edge_output.map(|path| Output::At { path, format: edge_output_format }),
+        aggregator_output: aggregator_output.map(|path| Output::At { path, format: aggregator_output_format }),
+        write_mode,
         top: top.or(is_preview.then_some(TABLE_ROWS)),
         carry: Carry::from_words(carry),
         stats,
@@ -167,7 +174,6 @@ pub fn run(args: RunArgs) -> Result<(), Error> {
         checkpoints: checkpoint.map(|folder| Checkpoints { folder, every, interval: None, resume, keep }),
         cache: user_cache(),
     };
-    let (resources, display) = args.session.start_clock();
     let run = || Ok::<_, Error>(job.run(&Session::start(resources)?, display.clone())?.stats);
     #[cfg(feature = "server")]
     let run = || args.server.map_or_else(run, |url| crate::remote::run(&url, &job, resources, &display));

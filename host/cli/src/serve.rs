@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum, value_parser};
 use etcetera::BaseStrategy;
 use graphhost_api::{parse_duration, parse_size};
 use graphhost_job::{Error, default_memory};
-use graphhost_server::{Config, Server};
+use graphhost_server::{Config, NamedStore, Server};
 use tracing_appender::non_blocking::NonBlockingBuilder;
 use tracing_subscriber::filter::LevelFilter;
 
@@ -25,6 +25,9 @@ pub struct ServeArgs {
     listen: SocketAddr,
     #[command(flatten)]
     data: DataFlag,
+    /// A TOML file that names the databases to offer
+    #[arg(long, value_name = "FILE")]
+    stores: Option<PathBuf>,
     /// Delete a job and its result this long after it ends, such as 7d [default: never]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     keep_results: Option<Duration>,
@@ -132,6 +135,7 @@ pub fn run(args: ServeArgs) -> Result<(), Error> {
         checkpoint_interval: args.checkpoint_interval,
         keep_results: args.keep_results,
         drain_timeout: args.drain_timeout,
+        stores: args.stores.as_deref().map(NamedStore::read_all).transpose().map_err(failure)?.unwrap_or_default(),
     })
     .map_err(failure)?;
     let fragment = server.generated_token().map(|token| format!("#token={token}")).unwrap_or_default();

@@ -52,6 +52,10 @@ impl Client {
         };
         Params::parse(&manifest, &job.params, read_once)?;
         let plan = job.plan(&manifest)?;
+        if plan.uses_databases() {
+            let fix = "convert to a file first, or use a store that the server offers";
+            return Err(Error::Usage(format!("--server takes files, and no database; {fix}")));
+        }
 
         // One upload serves every choice of an algorithm's columns.
         let mut flags = InputFlags::canonical(&job.input.options);

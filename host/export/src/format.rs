@@ -24,6 +24,8 @@ graphhost_graph::formats! {
     Parquet = "parquet", ["parquet", "pq"];
     /// The Arrow IPC file format.
     Arrow = "arrow", ["arrow", "feather", "ipc"];
+    /// An Apache Avro container file.
+    Avro = "avro", ["avro"];
     /// An Excel workbook.
     Xlsx = "xlsx", ["xlsx"];
     /// Giraph's `id<TAB>value`.
@@ -68,7 +70,7 @@ impl Format {
     /// Whether it is rows and columns, for [`write_sheet`](crate::write_sheet).
     pub fn is_table(self) -> bool {
         use Format::*;
-        matches!(self, Csv | Tsv | Json | Jsonl | Parquet | Arrow | Xlsx | Giraph | Table)
+        matches!(self, Csv | Tsv | Json | Jsonl | Parquet | Arrow | Avro | Xlsx | Giraph | Table)
     }
 
     /// Whether it can hold an algorithm's result.
@@ -88,7 +90,7 @@ impl Format {
 
     /// Whether it is unfit for a terminal.
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Parquet | Self::Arrow | Self::Xlsx | Self::Ghg)
+        matches!(self, Self::Parquet | Self::Arrow | Self::Avro | Self::Xlsx | Self::Ghg)
     }
 
     /// Fails if a table of this format cannot have so many rows.

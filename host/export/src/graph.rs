@@ -155,8 +155,13 @@ impl<'a> Conversion<'a> {
             Format::Adjacency => lists::write_adjacency(&*neighbours()?, *names, out, budget),
             Format::GiraphJson => lists::write_giraph_json(&*neighbours()?, *names, out, budget),
             Format::GiraphAdjacency => lists::write_giraph_adjacency(&*neighbours()?, *names, out, budget),
-            _ => write_sheet(&edges.sheet(graph.ids()).with_id_type(self.id_type), *format, out, budget),
+            _ => write_sheet(&self.edge_sheet(), *format, out, budget),
         }
+    }
+
+    /// Every edge, as a table holds it.
+    pub fn edge_sheet(&self) -> Sheet<'_> {
+        self.edges.sheet(self.graph.ids()).with_id_type(self.id_type)
     }
 
     /// Every vertex under the `id` that [`write`](Self::write) gives it, with its columns. Where

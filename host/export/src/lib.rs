@@ -4,6 +4,8 @@
 //! [`Write`](std::io::Write). Nothing here touches the file system, and with its default features
 //! the crate runs on `wasm32-unknown-unknown`. The bytes never depend on the number of threads.
 
+#[cfg(feature = "avro")]
+mod avro;
 mod cell;
 #[cfg(feature = "columnar")]
 mod columnar;
@@ -23,11 +25,14 @@ use std::io::{self, Write};
 
 use graphhost_graph::{Budget, Stop};
 
+#[cfg(feature = "avro")]
+pub use avro::{AvroField, write_avro};
 pub use format::Format;
 pub use graph::{Conversion, EdgeList, Loss, write_attributed};
 pub use rank::{Best, top_rows};
 pub use sheet::{IdType, Sheet};
 pub use terminal::{grouped, printable};
+pub use text::spell;
 
 /// Where a writer puts its bytes. It should be buffered.
 pub type Out<'a> = &'a mut (dyn Write + Send);
@@ -61,6 +66,8 @@ pub fn write_sheet(sheet: &Sheet, format: Format, out: Out, budget: &Budget) -> 
         Format::Parquet => columnar::write_parquet(sheet, out, budget),
         #[cfg(feature = "columnar")]
         Format::Arrow => columnar::write_arrow(sheet, out, budget),
+        #[cfg(feature = "avro")]
+        Format::Avro => avro::write_sheet(sheet, out, budget),
         #[cfg(feature = "xlsx")]
         Format::Xlsx => xlsx::write(sheet, out, budget),
         _ => Err(Error::Unfit(format!("this build cannot write a table as {format}"))),

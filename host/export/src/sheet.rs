@@ -123,6 +123,51 @@ impl<'a> Sheet<'a> {
         self.fields.iter().map(|field| field.name.as_str())
     }
 
+    /// Each column's heading, and what its values are. Lists count as text.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, ColumnKind)> + Clone {
+        self.fields.iter().map(|field| (field.name.as_str(), self.kind(field)))
+    }
+
+    /// The number of rows.
+    pub fn row_count(&self) -> usize {
+        self.len()
+    }
+
+    /// The ids of the graph that it is about.
+    pub fn ids(&self) -> &'a Ids {
+        self.ids
+    }
+
+    /// One value, of its column's kind or empty. A text that has to be spelled, such as a list's JSON, goes in `scratch`.
+    #[inline]
+    pub fn value<'s>(&'s self, column: usize, row: usize, scratch: &'s mut String) -> graphhost_graph::Cell<'s> {
+        use graphhost_graph::Cell::{Boolean, Empty, Float, Integer, Text};
+        let field = &self.fields[column];
+        *scratch = match self.typed_cell(field, row) {
+            Cell::IntegerId(id) if self.kind(field) == ColumnKind::Text => id.to_string(),
+            Cell::List(list) => list.to_json(),
+            Cell::Empty => return Empty,
+            Cell::IntegerId(value) | Cell::Integer(value) => return Integer(value),
+            Cell::Float(value) => return Float(value),
+            Cell::Boolean(value) => return Boolean(value),
+            Cell::Text(text) => return Text(text),
+        };
+        Text(scratch)
+    }
+
+    /// Gives `take` the [values](Self::value) of each row.
+    pub fn each_row<E: From<Stop>>(
+        &self,
+        budget: &Budget,
+        mut take: impl FnMut(&[graphhost_graph::Cell]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut scratch = vec![String::new(); self.fields.len()];
+        (0..self.len()).try_for_each(|row| {
+            budget.check()?;
+            take(&Vec::from_iter(scratch.iter_mut().enumerate().map(|(column, text)| self.value(column, row, text))))
+        })
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.chosen.map_or(self.rows, <[u32]>::len)
     }

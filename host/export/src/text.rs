@@ -63,6 +63,12 @@ pub(crate) trait Put {
     }
 }
 
+/// Appends a value as the text formats spell it, with nothing escaped.
+#[inline]
+pub fn spell(cell: graphhost_graph::Cell, text: &mut Vec<u8>) {
+    text.put_verbatim(cell.into());
+}
+
 impl Put for Vec<u8> {
     #[inline]
     fn put(&mut self, text: &str) -> &mut Self {

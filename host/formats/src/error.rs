@@ -16,6 +16,7 @@ struct Details {
     fix: Option<String>,
     first_rows: Vec<String>,
     stop: Option<Stop>,
+    is_outage: bool,
 }
 
 impl InputError {
@@ -23,6 +24,17 @@ impl InputError {
     #[cold]
     pub fn new(cause: impl Into<String>) -> Self {
         Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    }
+
+    /// An error for which a server or the network is to blame, and not the input.
+    #[cold]
+    pub fn outage(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), is_outage: true, ..Details::default() }))
+    }
+
+    /// Whether it is an [outage](Self::outage).
+    pub fn is_outage(&self) -> bool {
+        self.0.is_outage
     }
 
     /// Names the file, unless one is named already.

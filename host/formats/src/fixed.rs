@@ -10,7 +10,7 @@ pub(crate) fn with_flags_checked<T>(
 ) -> Result<T, InputError> {
     use Format::*;
     let options = sink.options();
-    if !matches!(format, Csv | EdgeList | Jsonl | Parquet | Arrow | GraphMl | Gexf | Gml | Ghg)
+    if !matches!(format, Csv | EdgeList | Jsonl | Parquet | Arrow | Avro | GraphMl | Gexf | Gml | Ghg)
         && let Some(wanted) = sink.edge_inputs().iter().find(|wanted| !wanted.is_weight && !wanted.can_be_absent())
     {
         let name = &wanted.name;
@@ -19,7 +19,7 @@ pub(crate) fn with_flags_checked<T>(
         ))
         .fix(format!("pass --column {name}=weight to read it from their weights")));
     }
-    if matches!(format, Csv | EdgeList | Adjacency | Jsonl | Parquet | Arrow) {
+    if matches!(format, Csv | EdgeList | Adjacency | Jsonl | Parquet | Arrow | Avro) {
         return read();
     } else if options.source_column.is_some() || options.target_column.is_some() {
         return Err(InputError::new(format!("{format} itself says which are an edge's two ends"))

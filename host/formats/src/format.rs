@@ -39,6 +39,8 @@ graphhost_graph::formats! {
     Parquet = "parquet", ["parquet", "pq"];
     /// Apache Arrow IPC.
     Arrow = "arrow", ["arrow", "arrows", "feather", "ipc"];
+    /// An Apache Avro container file.
+    Avro = "avro", ["avro"];
     /// graphhost's own graph file.
     Ghg = "ghg", ["ghg"];
 }
@@ -66,6 +68,7 @@ impl Format {
         match head {
             [b'P', b'A', b'R', b'1', 0x15, ..] => return Some(Self::Parquet),
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => return Some(Self::Arrow),
+            [b'O', b'b', b'j', 1, ..] => return Some(Self::Avro),
             [0x89, b'G', b'H', b'G', ..] => return Some(Self::Ghg),
             _ => {}
         }

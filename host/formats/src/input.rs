@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use graphhost_graph::{Budget, Reservation, SharedBytes};
 
-use crate::{Format, InputError, Sink};
+use crate::{Format, InputError, Rows, Sink};
 
 /// An archive may expand to this many times its size, plus [`FREE_EXPANSION`] bytes. Edge lists stay below 50.
 const MOST_EXPANSION: u64 = 400;
@@ -17,17 +17,24 @@ const BUFFER_BYTES: usize = 64 << 10;
 type Reader = Box<dyn Read + Send>;
 type Mapper = Box<dyn FnOnce() -> io::Result<SharedBytes> + Send>;
 
-/// A named source of bytes.
+/// A named source of bytes, or of rows.
 pub struct Input {
     name: String,
     stream: Text,
     mapper: Option<Mapper>,
+    /// A database's table, and the kind of database.
+    pub(crate) table: Option<(Box<dyn Rows>, &'static str)>,
 }
 
 impl Input {
     /// Bytes that can be read once, in order. The name is shown in messages, and its extension hints at the format.
     pub fn stream(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
-        Self { name: name.into(), stream: Text::new(reader), mapper: None }
+        Self { name: name.into(), stream: Text::new(reader), mapper: None, table: None }
+    }
+
+    /// A table in a kind of database. The name is shown in messages.
+    pub fn table(name: impl Into<String>, store: &'static str, rows: Box<dyn Rows>) -> Self {
+        Self { table: Some((rows, store)), ..Self::stream(name, io::empty()) }
     }
 
     /// Bytes that are in memory already.
@@ -47,7 +54,7 @@ impl Input {
 
     /// Undoes any compression. From here on, reading ends when the budget is stopped.
     pub(crate) fn unpacked(self, budget: &Budget) -> Result<Self, InputError> {
-        let Self { name, mut stream, mut mapper } = self;
+        let Self { name, mut stream, mut mapper, table } = self;
         let mut magic = [0; 10];
         magic.iter_mut().zip(stream.peek(10)?).for_each(|(slot, &byte)| *slot = byte);
         let packed = Arc::new(AtomicU64::new(0));
@@ -70,11 +77,11 @@ impl Input {
             }
             [b'B', b'Z', b'h', _, b'1', b'A', b'Y', b'&', b'S', b'Y'] => return unsupported("compressed with bzip2"),
             [0xfd, b'7', b'z', b'X', b'Z', ..] => return unsupported("compressed with xz"),
-            _ => return Ok(Self { name, stream: Text::new(raw), mapper }),
+            _ => return Ok(Self { name, stream: Text::new(raw), mapper, table }),
         };
         mapper.take();
         let expanded = Metered { inner, budget: budget.clone(), total: Arc::default(), packed: Some(packed) };
-        Ok(Self { name, stream: Text::new(expanded), mapper })
+        Ok(Self { name, stream: Text::new(expanded), mapper, table })
     }
 
     pub(crate) fn is_empty(&mut self) -> Result<bool, InputError> {
@@ -112,6 +119,12 @@ impl Input {
             return Err(InputError::new("holds zero bytes, so it is not UTF-8 text").fix(fix));
         }
         Ok(text)
+    }
+
+    /// The bytes as they come, not decoded.
+    #[cfg(feature = "avro")]
+    pub(crate) fn into_stream(self) -> Text {
+        self.stream
     }
 
     /// The whole input. If it has to be read into memory, that is charged to the budget.

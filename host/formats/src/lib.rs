@@ -4,6 +4,8 @@
 //! `wasm32-unknown-unknown`. Its parallel loops run on the caller's rayon pool.
 
 mod attributed;
+#[cfg(feature = "avro")]
+mod avro;
 mod batch;
 mod blocks;
 #[cfg(feature = "columnar")]
@@ -21,6 +23,7 @@ mod numbered;
 mod options;
 mod read;
 mod repeats;
+mod rows;
 mod sink;
 mod summary;
 mod table;
@@ -40,6 +43,7 @@ pub use options::{
     WeightUse,
 };
 pub use read::read;
+pub use rows::{Heading, Row, Rows, TakeRow, number_or_text};
 use sink::Sink;
 pub use summary::Summary;
 pub use table::preview;

@@ -9,7 +9,7 @@ use crate::numbered::{dimacs, konect, metis, mtx, pajek};
 use crate::repeats::settle_repeats;
 use crate::table::Tables;
 use crate::wanted::with_vertex_properties;
-use crate::{Format, Input, InputError, InputOptions, Needs, Sink, Summary, ghg, giraph, json, table};
+use crate::{Format, Input, InputError, InputOptions, Needs, Sink, Summary, ghg, giraph, json, rows, table};
 
 /// Reads one graph from the files of its edges and those of its vertices. Each is opened when its turn comes.
 pub fn read(
@@ -27,6 +27,10 @@ pub fn read(
     while let Some(input) = edges.next() {
         let is_part = !names.is_empty() || edges.peek().is_some();
         names.push(with_input(input?, &sink, |mut input| {
+            if let Some((table, store)) = input.table.take() {
+                sink.summary(|summary| summary.store = Some(store));
+                return rows::read_edges(&*table, &sink);
+            }
             // Jobs that write part files leave empty ones.
             if is_part && input.is_empty()? {
                 return Ok(());
@@ -35,16 +39,21 @@ pub fn read(
             sink.summary(|summary| summary.format = format);
             let is_alone = !is_part && vertices.peek().is_none();
             let done = with_flags_checked(format, &sink, || read_edges(format, input, is_alone, &mut tables, &sink));
-            stored = done.map_err(|error| match is_part && error.line().is_none() && error.stop().is_none() {
-                true => error.or_fix("name only the files of edges, and any of vertices with --vertices"),
-                false => error,
+            stored = done.map_err(|error| {
+                match is_part && error.line().is_none() && error.stop().is_none() && !error.is_outage() {
+                    true => error.or_fix("name only the files of edges, and any of vertices with --vertices"),
+                    false => error,
+                }
             })?;
             Ok(())
         })?);
     }
     let mut vertex_names = Vec::new();
     for input in vertices {
-        let work = |mut input: Input| read_vertices(input.detect_format()?, input, &mut tables, &sink);
+        let work = |mut input: Input| match input.table.take() {
+            Some((table, _)) => rows::read_vertices(&*table, &sink),
+            None => read_vertices(input.detect_format()?, input, &mut tables, &sink),
+        };
         vertex_names.push(with_input(input?, &sink, work)?);
     }
     sink.summary(|summary| summary.files = names.len());
@@ -95,6 +104,10 @@ fn read_edges(
         Format::Parquet | Format::Arrow => crate::columnar::read_edges(format, input, sink),
         #[cfg(not(feature = "columnar"))]
         Format::Parquet | Format::Arrow => Err(InputError::new(format!("this build cannot read {format}"))),
+        #[cfg(feature = "avro")]
+        Format::Avro => rows::read_edges(&crate::avro::AvroRows::open(input)?, sink),
+        #[cfg(not(feature = "avro"))]
+        Format::Avro => Err(InputError::new("this build cannot read avro")),
         Format::Ghg => return ghg::read(input, is_alone, sink),
     }
     .map(|()| None)
@@ -106,6 +119,8 @@ fn read_vertices(format: Format, input: Input, tables: &mut Tables, sink: &Sink)
         Format::Jsonl => json::read_vertices(input.text(sink)?, sink),
         #[cfg(feature = "columnar")]
         Format::Parquet | Format::Arrow => crate::columnar::read_vertices(format, input, sink),
+        #[cfg(feature = "avro")]
+        Format::Avro => rows::read_vertices(&crate::avro::AvroRows::open(input)?, sink),
         other => Err(InputError::new(format!("--vertices takes a list of ids or a table, not {other}"))),
     }
 }

@@ -10,6 +10,8 @@ use crate::{Format, shown};
 pub struct Summary {
     /// The format of the edges.
     pub format: Format,
+    /// The kind of database that they came from instead, if they did.
+    pub store: Option<&'static str>,
     /// The number of files that the edges came from.
     pub files: usize,
     /// Where the input's weights are, if it has any, whether or not the job uses them.
@@ -29,7 +31,27 @@ pub struct Summary {
 impl Summary {
     pub(crate) fn new(format: Format) -> Self {
         let (weights, columns, other_columns, possible_weights, notes) = Default::default();
-        Self { format, files: 0, weights, columns, other_columns, possible_weights, skipped_rows: 0, notes }
+        Self {
+            format,
+            store: None,
+            files: 0,
+            weights,
+            columns,
+            other_columns,
+            possible_weights,
+            skipped_rows: 0,
+            notes,
+        }
+    }
+
+    /// The name of the format, or of the kind of database.
+    pub fn origin(&self) -> &'static str {
+        self.store.unwrap_or(self.format.name())
+    }
+
+    /// Whether the input tells a number from a text of digits.
+    pub fn is_typed(&self) -> bool {
+        self.store.is_some() || matches!(self.format, Format::Parquet | Format::Arrow | Format::Avro)
     }
 
     pub(crate) fn note_findings(&mut self, findings: Findings, ids: &Ids) {

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use graphhost_graph::ColumnKind;
 
+pub(crate) use self::cell::whole;
 pub(crate) use self::vertices::{Checked, with_vertex_properties};
 use crate::error::closest;
 use crate::table::{Likeness, likeness};

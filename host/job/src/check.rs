@@ -71,7 +71,7 @@ impl Check {
     fn run_in_pool(&self, budget: &Budget, watcher: &Arc<dyn Watcher>) -> Result<Checked, Error> {
         let algorithm = Algorithm::open(&self.algorithm, self.cache.as_deref(), budget)?;
         let manifest = algorithm.manifest();
-        let (params, graph, generated_by, chosen) = if self.input.edges.is_empty() {
+        let (params, graph, generated_by, chosen) = if self.input.edges.is_empty() && self.input.records.is_none() {
             let sample = sample::generate(manifest, self.seed, !self.input.options.undirected);
             let open = manifest.params.iter().filter(|param| {
                 let is_given = self.params.iter().any(|(name, _)| *name == param.name);

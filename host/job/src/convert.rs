@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use graphhost_export::{Conversion, Format, Loss, write_sheet};
+use graphhost_export::{Conversion, Format, Loss, Sheet, write_sheet};
 use graphhost_formats::{Needs, Summary, USUAL_VIEW, WeightUse, shown, write_ghg};
 use graphhost_graph::{Budget, ViewSpec};
+use graphhost_stores::{Holds, WriteMode};
 
-use crate::output::Content;
-use crate::{Algorithm, Error, Input, Output, Phase, Session, Watcher, commit};
+use crate::output::{Content, Target};
+use crate::store::{StoreTarget, check_mode};
+use crate::{Algorithm, Error, Input, Output, Phase, Session, Staged, Watcher, commit};
 use graphhost_answer::{id_type, property};
 
-/// One graph, from any format to any other.
+/// One graph, from any format or store to any other.
 #[derive(Clone, Debug)]
 pub struct Convert {
     /// The graph.
@@ -20,6 +22,8 @@ pub struct Convert {
     pub output: Output,
     /// Where to write a table of the vertices, for what the graph's format cannot say about them.
     pub output_vertices: Option<PathBuf>,
+    /// What to do about an output's table or records, if they exist. The default is to refuse.
+    pub write_mode: Option<WriteMode>,
     /// Leave out what the format cannot hold, instead of refusing.
     pub lossy: bool,
     /// The algorithms whose views and edge inputs a `.ghg` file holds. The default is the view that most use.
@@ -29,10 +33,40 @@ pub struct Convert {
 /// What a conversion wrote.
 #[derive(Debug)]
 pub struct Converted {
-    /// The format.
-    pub format: Format,
+    /// The name of the format, or what the store got.
+    pub format: &'static str,
     /// What was left out, and what it takes to read the output back: a line each.
     pub notes: Vec<String>,
+}
+
+/// One output.
+enum Receiver {
+    File(Target),
+    Store(StoreTarget),
+}
+
+impl Receiver {
+    fn of(output: &Output, mode: Option<WriteMode>, content: Content) -> Result<Self, Error> {
+        let holds = if matches!(content, Content::Vertices) { Holds::Vertices } else { Holds::Edges };
+        StoreTarget::of(output, mode, holds)?
+            .map_or_else(|| output.check(content).map(Self::File), |store| Ok(Self::Store(store)))
+    }
+
+    /// The format that holds what this does, and what messages call it.
+    fn format(&self) -> (Format, &'static str) {
+        match self {
+            Self::File(file) => (file.format, file.format.name()),
+            Self::Store(StoreTarget::Table(_)) => (Format::Parquet, "a table"),
+            Self::Store(StoreTarget::Records(_)) => (Format::Parquet, "a set of records"),
+        }
+    }
+
+    fn stage(&self, sheet: &Sheet, budget: &Budget) -> Result<Staged, Error> {
+        match self {
+            Self::File(file) => file.stage(|out| Ok(write_sheet(sheet, file.format, out, budget)?)),
+            Self::Store(store) => store.stage(sheet, None, false, budget),
+        }
+    }
 }
 
 impl Convert {
@@ -42,44 +76,64 @@ impl Convert {
     }
 
     fn run_in_pool(&self, budget: &Budget, watcher: &Arc<dyn Watcher>) -> Result<Converted, Error> {
-        let target = self.output.check(Content::Graph)?;
-        let (views, needs) = self.preparations(target.format, budget)?;
-        let beside = self.output_vertices.clone().map(|path| Output { path, format: None }.check(Content::Vertices));
-        let beside = beside.transpose()?;
-        let mut outputs = vec![("--output", &target.destination)];
-        outputs.extend(beside.iter().map(|beside| ("--output-vertices", &beside.destination)));
-        let (graph, summary) = self.input.find(&[], &outputs)?.load(needs, budget, watcher)?;
+        let target = Receiver::of(&self.output, self.write_mode, Content::Graph)?;
+        let beside = self.output_vertices.clone().map(|path| Output::At { path, format: None });
+        let beside = beside.map(|beside| Receiver::of(&beside, self.write_mode, Content::Vertices)).transpose()?;
+        let (mut files, mut stores) = (Vec::new(), Vec::new());
+        for (flag, receiver) in
+            [("--output", &target)].into_iter().chain(beside.iter().map(|it| ("--output-vertices", it)))
+        {
+            match receiver {
+                Receiver::File(file) => files.push((flag, &file.destination)),
+                Receiver::Store(store) => stores.push((flag, store)),
+            }
+        }
+        check_mode(self.write_mode, !stores.is_empty())?;
+        let (format, name) = target.format();
+        let (views, needs) = self.preparations(format, name, budget)?;
+        let input = self.input.find(&[], &files)?;
+        input.check_stores(&stores)?;
+        stores.iter().try_for_each(|(_, store)| store.check(&[]))?;
+        let (graph, summary) = input.load(needs, budget, watcher)?;
 
-        let format = target.format;
         let edge_note = self.accept_edge_columns(&summary, format)?;
         // A .ghg file loses nothing more, and does not need the edges spelled out.
         let conversion = || Conversion::new(&graph, format, id_type(&graph, &summary), budget);
         let conversion = (format != Format::Ghg || beside.is_some()).then(conversion).transpose()?;
-        let mut notes = self.accept(conversion.as_ref().map_or(&[], Conversion::losses), format)?;
+        let mut losses = conversion.as_ref().map_or(&[][..], Conversion::losses).to_vec();
+        if let Receiver::Store(StoreTarget::Records(records)) = &target {
+            losses = records.losses(&graph, losses);
+        }
+        let mut notes = self.accept(&losses, name)?;
         notes.extend(edge_note);
         if format == Format::EdgeList && graph.is_weighted() {
             notes.push("the weights are in column 3; read them with --weight-column 3".into());
         }
 
-        watcher.phase(Phase::Writing { to_stream: outputs.iter().any(|(_, output)| output.is_stream()) });
-        let mut staged = vec![target.stage(|out| match &conversion {
-            Some(conversion) if format != Format::Ghg => Ok(conversion.write(out, budget)?),
-            _ => write_ghg(&graph, &views, out, budget),
-        })?];
+        watcher.phase(Phase::Writing { to_stream: files.iter().any(|(_, output)| output.is_stream()) });
+        let mut staged = vec![match (&target, conversion.as_ref().filter(|_| format != Format::Ghg)) {
+            (Receiver::File(file), None) => file.stage(|out| write_ghg(&graph, &views, out, budget))?,
+            (Receiver::File(file), Some(conversion)) => file.stage(|out| Ok(conversion.write(out, budget)?))?,
+            (Receiver::Store(store @ StoreTarget::Records(_)), Some(conversion)) => {
+                store.stage(&conversion.vertex_sheet(), store.edges_of(&graph, budget)?.as_deref(), false, budget)?
+            }
+            (_, Some(conversion)) => target.stage(&conversion.edge_sheet(), budget)?,
+            (Receiver::Store(_), None) => unreachable!("only a file has the format ghg"),
+        }];
         if let (Some(beside), Some(conversion)) = (&beside, &conversion) {
-            staged.push(beside.stage(|out| Ok(write_sheet(&conversion.vertex_sheet(), beside.format, out, budget)?))?);
+            staged.push(beside.stage(&conversion.vertex_sheet(), budget)?);
         }
         budget.check()?;
         commit(&staged)?;
-        Ok(Converted { format, notes })
+        Ok(Converted { format: name, notes })
     }
 
     /// The views to store, and what to read for them.
-    fn preparations(&self, format: Format, budget: &Budget) -> Result<(Vec<ViewSpec>, Needs), Error> {
+    fn preparations(&self, format: Format, name: &str, budget: &Budget) -> Result<(Vec<ViewSpec>, Needs), Error> {
         let (mut views, mut needs) = (Vec::new(), Needs::from(WeightUse::Signed));
         let Some(algorithms) = &self.prepare else { return Ok((vec![USUAL_VIEW], needs)) };
         if format != Format::Ghg {
-            return Err(Error::Usage(format!("--prepare is for .ghg files, and the output is {format}")));
+            return Err(Error::Usage(format!("--prepare is for .ghg files, and the output is {name}")));
         }
         for name in algorithms {
             let algorithm = Algorithm::open(name, None, budget)?;
@@ -121,7 +175,7 @@ impl Convert {
     }
 
     /// A note for each loss, or a refusal unless losses are allowed.
-    fn accept(&self, losses: &[Loss], format: Format) -> Result<Vec<String>, Error> {
+    fn accept(&self, losses: &[Loss], format: &str) -> Result<Vec<String>, Error> {
         let is_made_up_for = |loss: &Loss| loss.is_about_vertices() && self.output_vertices.is_some();
         let lost: Vec<_> = losses.iter().filter(|loss| !is_made_up_for(loss)).collect();
         if self.lossy || lost.is_empty() {

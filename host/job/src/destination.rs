@@ -5,6 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{self, Path, PathBuf};
 
+use graphhost_stores::{Address, Upload};
+
+use crate::store::failure;
 use crate::{Error, Staged};
 
 /// As many links as Linux follows.
@@ -25,11 +28,20 @@ enum Place {
     Stream(PathBuf),
     /// A regular file, present or not, with every link resolved.
     File(PathBuf),
+    /// A file in S3 or HDFS.
+    Object(Address),
 }
 
 impl Destination {
     /// Checks `path`, or stdout for `-`, without changing it.
     pub fn new(path: &Path) -> Result<Self, Error> {
+        if let Some(address) = Address::of(path).map_err(failure)? {
+            if !address.kind().holds_files() {
+                return Err(Error::Usage(format!("{address} is a database; name a file")));
+            }
+            drop(Upload::begin(&address).map_err(failure)?);
+            return Ok(Self { named: address.to_string().into(), place: Place::Object(address) });
+        }
         let refused = |error: io::Error| Error::Usage(format!("cannot write {}: {error}", path.display()));
         let place = if path == Path::new("-") { Place::Stdout } else { resolve(path).map_err(refused)? };
         if let Place::File(target) = &place {
@@ -44,7 +56,7 @@ impl Destination {
 
     /// Whether bytes go out as they are written, instead of into a file.
     pub fn is_stream(&self) -> bool {
-        !matches!(self.place, Place::File(_))
+        !matches!(self.place, Place::File(_) | Place::Object(_))
     }
 
     /// Whether this is standard output, under any of its names.
@@ -59,7 +71,7 @@ impl Destination {
             Place::Stderr => io::stderr().is_terminal(),
             // Opening a pipe to ask would wait for its reader, and then tell it that all is written.
             Place::Stream(path) => ["/dev/tty", "/dev/pts/"].iter().any(|tty| path.to_string_lossy().starts_with(tty)),
-            Place::File(_) => false,
+            Place::File(_) | Place::Object(_) => false,
         }
     }
 
@@ -67,6 +79,11 @@ impl Destination {
     pub fn replaces(&self, path: &Path) -> bool {
         let Place::File(target) = &self.place else { return false };
         path.is_file() && same_file::is_same_file(target, path).unwrap_or(false)
+    }
+
+    /// Whether writing here would replace the file in S3 or HDFS that has this URL.
+    pub(crate) fn replaces_object(&self, other: &Address) -> bool {
+        matches!(&self.place, Place::Object(address) if address.has_place_of(other))
     }
 
     /// Whether both would write the same file.
@@ -78,8 +95,8 @@ impl Destination {
     ///
     /// A reader that closes its pipe has had all it wants, which is no failure.
     pub fn stage(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>) -> Result<Staged, Error> {
-        let mut staged = Staged::default();
-        let written = self.open(&mut staged).map_err(Error::Io).and_then(|out| {
+        let (mut staged, mut upload) = (Staged::default(), None);
+        let written = self.open(&mut staged, &mut upload).map_err(Error::Io).and_then(|out| {
             let mut out = BufWriter::with_capacity(1 << 16, out);
             write(&mut out)?;
             Ok(out.flush()?)
@@ -87,16 +104,17 @@ impl Destination {
         match written {
             Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => Ok(staged),
             Err(Error::Io(error)) => Err(Error::Failed(format!("cannot write {self}: {error}"))),
-            other => other.map(|()| staged),
+            other => other.map(|()| upload.map_or(staged, |upload| upload.finish().into())),
         }
     }
 
-    fn open(&self, staged: &mut Staged) -> io::Result<Box<dyn Write + Send>> {
+    fn open<'a>(&self, staged: &mut Staged, upload: &'a mut Option<Upload>) -> io::Result<Box<dyn Write + Send + 'a>> {
         Ok(match &self.place {
             Place::Stdout => Box::new(io::stdout()),
             Place::Stderr => Box::new(io::stderr()),
             Place::Stream(path) => Box::new(File::options().append(true).open(path)?),
             Place::File(target) => Box::new(staged.create(target)?),
+            Place::Object(address) => Box::new(upload.insert(Upload::begin(address).map_err(io::Error::other)?)),
         })
     }
 }

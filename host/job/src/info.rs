@@ -96,7 +96,7 @@ impl Info {
             },
         });
         Ok(Self {
-            format: summary.format.name(),
+            format: summary.origin(),
             files: summary.files,
             vertices: graph.vertex_count(),
             edges: graph.edge_count(),

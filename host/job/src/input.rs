@@ -5,17 +5,21 @@ use std::sync::Arc;
 
 use graphhost_formats::{InputOptions, Needs, Summary};
 use graphhost_graph::{Budget, Graph};
+use graphhost_stores::Records;
 
 use crate::load::{InputFiles, load};
+use crate::store::StoreTarget;
 use crate::{Destination, Error, Phase, Watcher};
 
 /// Where a graph is, and how to read it.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    /// Files, folders or globs of edges, or `-` for standard input.
+    /// Files, folders, globs or URLs of edges, or `-` for standard input.
     pub edges: Vec<PathBuf>,
     /// The same for vertices and their columns.
     pub vertices: Vec<PathBuf>,
+    /// A store's records of edges or of vertices, besides those.
+    pub records: Option<Records>,
     /// What the files do not say for themselves.
     pub options: InputOptions,
 }
@@ -30,11 +34,16 @@ impl Input {
     /// Finds the files, and checks that no output, named by its flag, replaces one of them, one of
     /// `also_read` or another output.
     pub(crate) fn find(&self, also_read: &[&Path], outputs: &[(&str, &Destination)]) -> Result<Found<'_>, Error> {
-        let files = InputFiles::find(&self.edges, &self.vertices)?;
+        let files = InputFiles { records: self.records.clone(), ..InputFiles::find(&self.edges, &self.vertices)? };
+        // The name of a store in a file is its path.
+        let of_records = self.records.as_ref().map(|records| PathBuf::from(records.store.name()));
         let reads_stdin = self.edges.iter().chain(&self.vertices).any(|path| path == Path::new("-"));
         for (index, &(flag, output)) in outputs.iter().enumerate() {
             let stdin = reads_stdin.then_some(Path::new("/dev/stdin"));
-            let mut inputs = files.paths().chain(also_read.iter().copied()).chain(stdin);
+            let mut inputs = files.paths().chain(also_read.iter().copied()).chain(stdin).chain(of_records.as_deref());
+            if let Some(input) = files.addresses().find(|input| output.replaces_object(input)) {
+                return Err(Error::Usage(format!("{flag} would overwrite the input {input}")));
+            }
             if let Some(input) = inputs.find(|input| output.replaces(input)) {
                 return Err(Error::Usage(format!("{flag} would overwrite the input {}", input.display())));
             }
@@ -47,6 +56,19 @@ impl Input {
 }
 
 impl Found<'_> {
+    /// Checks that no store, named by its flag, replaces an input or is another output.
+    pub(crate) fn check_stores(&self, outputs: &[(&str, &StoreTarget)]) -> Result<(), Error> {
+        outputs.iter().enumerate().try_for_each(|(index, (flag, output))| {
+            if output.replaces(&self.files) {
+                return Err(Error::Usage(format!("{flag} would replace the input {output}")));
+            }
+            match outputs[..index].iter().find(|(_, other)| other.to_string() == output.to_string()) {
+                Some((other, _)) => Err(Error::Usage(format!("{other} and {flag} both name {output}"))),
+                None => Ok(()),
+            }
+        })
+    }
+
     pub(crate) fn load(
         &self,
         needs: impl Into<Needs>,

@@ -1,4 +1,4 @@
-//! From paths, folders, globs and standard input to a graph.
+//! From paths, folders, globs, URLs and standard input to a graph.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use graphhost_formats::{Input, InputError, InputOptions, Needs, Summary};
 use graphhost_graph::{Budget, Graph, SharedBytes};
+use graphhost_stores::{Address, Holds, Object, Records, Tables};
 
 /// Deeper than any partitioned table, and the end of a cycle of links.
 const DEEPEST_FOLDER: usize = 16;
@@ -14,55 +15,88 @@ const DEEPEST_FOLDER: usize = 16;
 /// Is told how many more bytes of the input have been read.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
 
-/// The files that a graph will be read from.
-#[derive(Clone, Debug)]
+/// The files and tables that a graph will be read from.
+#[derive(Clone, Debug, Default)]
 pub struct InputFiles {
     /// Those of the edges.
     pub edges: Vec<Source>,
     /// Those of the vertices.
     pub vertices: Vec<Source>,
+    /// Records of edges or of vertices, besides those.
+    pub records: Option<Records>,
 }
 
-/// One file of an input.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One file or table of an input.
+#[derive(Clone, Debug)]
 pub struct Source {
     /// What messages call it. Its extension may decide its format.
     pub name: String,
-    /// `None` for standard input.
-    pub path: Option<PathBuf>,
-    /// It is known for a regular file.
+    /// Where it is.
+    pub place: Place,
+    /// It is known for a regular file and for an object.
     pub size: Option<u64>,
 }
 
+/// Where a source is.
+#[derive(Clone, Debug)]
+pub enum Place {
+    /// Standard input.
+    Stdin,
+    /// On this machine.
+    File(PathBuf),
+    /// In S3 or HDFS.
+    Object(Object),
+    /// In a database.
+    Table(Address),
+}
+
 impl InputFiles {
-    /// Expands each of `-`, a file, a folder or a glob, and reads nothing.
+    /// Expands each of `-`, a file, a folder, a glob or a URL, and reads nothing.
     ///
     /// In a folder or a glob, names that start with `.` or `_` are left out, as Hadoop and Spark leave them.
     pub(crate) fn find(edges: &[PathBuf], vertices: &[PathBuf]) -> Result<Self, InputError> {
         let all = |paths: &[PathBuf]| paths.iter().map(|path| expand(path)).collect::<Result<Vec<_>, _>>();
         let (mut edges, vertices) = (all(edges)?.concat(), all(vertices)?.concat());
-        if edges.iter().chain(&vertices).filter(|source| source.path.is_none()).count() > 1 {
+        if edges.iter().chain(&vertices).filter(|source| matches!(source.place, Place::Stdin)).count() > 1 {
             return Err(InputError::new("standard input can be read only once").fix("give `-` for one input at most"));
         }
         // A folder may hold the vertex file beside the edges.
         if edges.len() > 1 {
-            let real = |source: &Source| source.path().and_then(|path| path.canonicalize().ok());
+            let real = |source: &Source| match &source.place {
+                Place::File(path) => path.canonicalize().ok(),
+                Place::Object(_) => Some(source.name.clone().into()),
+                _ => None,
+            };
             let of_vertices: Vec<_> = vertices.iter().filter_map(real).collect();
             edges.retain(|source| {
                 of_vertices.is_empty() || real(source).is_none_or(|path| !of_vertices.contains(&path))
             });
         }
-        Ok(Self { edges, vertices })
+        Ok(Self { edges, vertices, records: None })
     }
 
-    /// Every file.
+    /// Every local file.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.edges.iter().chain(&self.vertices).filter_map(Source::path)
     }
 
-    /// The size of all the input, unless some of it is a stream.
+    /// The URL of every table and object.
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = &Address> {
+        self.edges.iter().chain(&self.vertices).filter_map(|source| match &source.place {
+            Place::Object(object) => Some(&object.address),
+            Place::Table(address) => Some(address),
+            Place::Stdin | Place::File(_) => None,
+        })
+    }
+
+    /// The size of all the input, unless some of it is a stream or in a database.
     pub fn total_bytes(&self) -> Option<u64> {
-        self.edges.iter().chain(&self.vertices).map(|source| source.size).sum()
+        self.edges
+            .iter()
+            .chain(&self.vertices)
+            .map(|source| source.size)
+            .chain(self.records.as_ref().map(|_| None))
+            .sum()
     }
 }
 
@@ -74,13 +108,34 @@ pub(crate) fn load(
     budget: &Budget,
     progress: Progress,
 ) -> Result<(Graph, Summary), InputError> {
-    let open = |source: &Source| source.open(progress.clone());
-    graphhost_formats::read(files.edges.iter().map(open), files.vertices.iter().map(open), options, needs, budget)
+    let tables = Tables::new(budget);
+    let open = |holds| {
+        let (tables, progress) = (&tables, &progress);
+        move |source: &Source| source.open(tables, holds, progress.clone())
+    };
+    let (edges, vertices) = files.records.as_ref().map(|records| records.open(options)).transpose()?.unzip();
+    let edges = edges.map(Ok).into_iter().chain(files.edges.iter().map(open(Holds::Edges)));
+    let vertices = vertices.flatten().map(Ok).into_iter().chain(files.vertices.iter().map(open(Holds::Vertices)));
+    graphhost_formats::read(edges, vertices, options, needs, budget)
 }
 
 fn expand(path: &Path) -> Result<Vec<Source>, InputError> {
     if path == Path::new("-") {
-        return Ok(vec![Source { name: "standard input".into(), path: None, size: None }]);
+        return Ok(vec![Source { name: "standard input".into(), place: Place::Stdin, size: None }]);
+    }
+    match Address::of(path)? {
+        Some(address) if address.kind().holds_files() => {
+            let source = |object: Object| Source {
+                name: object.address.to_string(),
+                size: Some(object.size),
+                place: Place::Object(object),
+            };
+            return Ok(Object::find(&address)?.into_iter().map(source).collect());
+        }
+        Some(address) => {
+            return Ok(vec![Source { name: address.to_string(), place: Place::Table(address), size: None }]);
+        }
+        None => {}
     }
     let mut found = Vec::new();
     let pattern = path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists());
@@ -107,7 +162,7 @@ fn gather(path: PathBuf, depth: usize, found: &mut Vec<Source>) -> Result<(), In
     let metadata = fs::metadata(&path).map_err(|error| cannot_open(&path, &error))?;
     if !metadata.is_dir() {
         let (name, size) = (path.to_string_lossy().into_owned(), metadata.is_file().then_some(metadata.len()));
-        found.push(Source { name, path: Some(path), size });
+        found.push(Source { name, place: Place::File(path), size });
         return Ok(());
     } else if depth == DEEPEST_FOLDER {
         let cause = format!("folders are nested more than {DEEPEST_FOLDER} deep, which is the limit");
@@ -133,24 +188,36 @@ fn cannot_open(path: &Path, error: &io::Error) -> InputError {
 
 impl Source {
     fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
+        match &self.place {
+            Place::File(path) => Some(path),
+            Place::Table(address) => address.file(),
+            Place::Stdin | Place::Object(_) => None,
+        }
     }
 
-    /// Its bytes.
+    /// Its bytes, unless it is a table.
     pub fn reader(&self) -> Result<Box<dyn Read + Send>, InputError> {
-        Ok(self.file()?.map_or(Box::new(io::stdin()), |file| Box::new(file) as Box<dyn Read + Send>))
+        Ok(match &self.place {
+            Place::Stdin => Box::new(io::stdin()),
+            Place::File(path) => Box::new(self.file(path)?),
+            Place::Object(object) => object.reader()?,
+            Place::Table(_) => return Err(InputError::new("is a table, and no file").in_file(&self.name)),
+        })
     }
 
-    fn file(&self) -> Result<Option<File>, InputError> {
-        self.path().map(File::open).transpose().map_err(|error| cannot_open(Path::new(&self.name), &error))
+    fn file(&self, path: &Path) -> Result<File, InputError> {
+        File::open(path).map_err(|error| cannot_open(Path::new(&self.name), &error))
     }
 
-    fn open(&self, progress: Progress) -> Result<Input, InputError> {
-        let Some(file) = self.file()?.map(Arc::new) else {
-            return Ok(Input::stream(&self.name, Reported { inner: io::stdin(), progress }));
-        };
-        let input = Input::stream(&self.name, Reported { inner: file.clone(), progress });
-        Ok(if self.size.is_some_and(|size| size > 0) { input.with_map(move || map(&file)) } else { input })
+    fn open(&self, tables: &Tables, holds: Holds, progress: Progress) -> Result<Input, InputError> {
+        Ok(match &self.place {
+            Place::Table(address) => Input::table(&self.name, address.kind().name(), tables.open(address, holds)?),
+            Place::File(path) if self.size.is_some_and(|size| size > 0) => {
+                let file = Arc::new(self.file(path)?);
+                Input::stream(&self.name, Reported { inner: file.clone(), progress }).with_map(move || map(&file))
+            }
+            _ => Input::stream(&self.name, Reported { inner: self.reader()?, progress }),
+        })
     }
 }
 

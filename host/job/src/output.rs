@@ -2,24 +2,31 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use graphhost_answer::check_format;
 use graphhost_export::{Format, Out, printable};
+use graphhost_stores::{Address, DataStore};
 
 use crate::gzip::Gzip;
+use crate::store::failure;
 use crate::{Destination, Error, Part, Staged};
 
 /// Extensions that promise something which graphhost does not write.
-const FOREIGN: [&str; 14] =
-    ["7z", "avro", "bz2", "dot", "gv", "lz4", "ods", "orc", "png", "svg", "tar", "xls", "xz", "zip"];
+const FOREIGN: [&str; 13] = ["7z", "bz2", "dot", "gv", "lz4", "ods", "orc", "png", "svg", "tar", "xls", "xz", "zip"];
 
 /// Where to write, and in which format.
 #[derive(Clone, Debug)]
-pub struct Output {
-    /// A file, or `-` for standard output. A final `.gz` or `.zst` compresses it.
-    pub path: PathBuf,
-    /// The default comes from the extension, and is otherwise CSV.
-    pub format: Option<Format>,
+pub enum Output {
+    /// A place that has a name.
+    At {
+        /// A file, a store's URL, or `-` for standard output. A final `.gz` or `.zst` compresses a file.
+        path: PathBuf,
+        /// A file's format. The default comes from its extension, and is otherwise CSV.
+        format: Option<Format>,
+    },
+    /// A store that gets a record for each vertex or, if its schema has two ends, for each edge.
+    Records(Arc<dyn DataStore>),
 }
 
 /// What an output is to hold.
@@ -56,29 +63,35 @@ pub(crate) struct Target {
 }
 
 impl Output {
+    /// For an output that is a file.
     pub(crate) fn check(&self, content: Content) -> Result<Target, Error> {
+        let Self::At { path, format } = self else { return Err(Error::Usage("records are no file".into())) };
+        let address = Address::of(path).map_err(failure)?;
+        let (name, shown) = match &address {
+            Some(address) => (Path::new(address.path()), address.to_string()),
+            None => (path.as_path(), path.display().to_string()),
+        };
         let extension = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let compression = match extension(&self.path).as_str() {
+        let compression = match extension(name).as_str() {
             "gz" => Some(Compression::Gzip),
             "zst" | "zstd" => Some(Compression::Zstd),
             _ => None,
         };
-        let extension =
-            extension(&if compression.is_some() { self.path.with_extension("") } else { self.path.clone() });
-        let refuse = |cause: String| Err(Error::Usage(format!("cannot write {}: {cause}", self.path.display())));
+        let extension = extension(&if compression.is_some() { name.with_extension("") } else { name.into() });
+        let refuse = |cause: String| Err(Error::Usage(format!("cannot write {shown}: {cause}")));
         if FOREIGN.contains(&extension.as_str()) {
             return refuse(format!("graphhost does not write .{extension} files; try .csv.gz, .parquet or .xlsx"));
         }
         let is_edge_list = matches!(content, Content::Graph) && extension == "txt";
         let default = if is_edge_list { Format::EdgeList } else { Format::Csv };
-        let format = self.format.or(Format::from_extension(&extension)).unwrap_or(default);
+        let format = format.or(Format::from_extension(&extension)).unwrap_or(default);
         if let Err(cause) = content.check(format) {
             return refuse(cause);
         }
         if format.is_binary() && compression.is_some() {
             return refuse(format!("its readers do not expect {format} to be compressed; drop the last extension"));
         }
-        let destination = Destination::new(&self.path)?;
+        let destination = Destination::new(path)?;
         if format.is_binary() && destination.is_terminal() {
             return Err(Error::Usage(format!("{format} is not for a terminal; name a file with --output")));
         }

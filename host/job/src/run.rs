@@ -7,6 +7,7 @@ use graphhost_engine::Params;
 use graphhost_export::{EdgeList, Format, Out};
 use graphhost_formats::Summary;
 use graphhost_graph::Graph;
+use graphhost_stores::WriteMode;
 
 use crate::stats::Laps;
 use crate::{
@@ -32,6 +33,8 @@ pub struct Job {
     pub edge_output: Option<Output>,
     /// Where to write the aggregators' last values, as a table of one row.
     pub aggregator_output: Option<Output>,
+    /// What to do about an output's table or records, if they exist. The default is to refuse.
+    pub write_mode: Option<WriteMode>,
     /// Write only this many of the vertices, best first.
     pub top: Option<usize>,
     /// The vertex columns to write after the result's.
@@ -57,7 +60,8 @@ pub struct Report {
 }
 
 impl Job {
-    /// Checks all that can be checked before the input is read, and then runs. A failure changes no output.
+    /// Checks all that can be checked before the input is read, and then runs. A failure changes no file,
+    /// and no table in a database that has transactions.
     pub fn run(&self, session: &Session, watcher: Arc<dyn Watcher>) -> Result<Report, Error> {
         session.install(|| self.run_in_pool(session, watcher))
     }
@@ -71,7 +75,9 @@ impl Job {
         let folder = self.checkpoints.as_ref().map(Checkpoints::open).transpose()?;
 
         let holds_graph = plan.of_vertices().is_some_and(Selection::holds_graph);
-        let weights = if holds_graph { kept_weight_use } else { weight_use }(manifest.view.weights);
+        let store_of_edges = plan.store_of_edges();
+        let weights =
+            if holds_graph || store_of_edges.is_some() { kept_weight_use } else { weight_use }(manifest.view.weights);
         let needs = needs(manifest, weights, holds_graph || self.carry != Carry::Usual);
         let (graph, summary) = plan.input.load(needs, budget, &watcher)?;
         // What would fail after the run is refused now.
@@ -82,6 +88,7 @@ impl Job {
         }
         let id_type = id_type(&graph, &summary);
         let edges = holds_graph.then(|| EdgeList::new(&graph, budget)).transpose()?;
+        let out_edges = store_of_edges.map(|store| store.edges_of(&graph, budget)).transpose()?.flatten();
 
         let extras = Extras { checkpoints: folder.as_ref(), edge_results: self.edge_output.is_some() };
         let run = Run { algorithm: &algorithm, compile_seconds, params, settings: &self.settings, extras };
@@ -94,7 +101,12 @@ impl Job {
         let outcome = Outcome { results, aggregators, traits: &Traits::of(manifest), id_type };
         let write =
             |selection: &Selection, out: Out| outcome.page(selection, budget)?.write(edges.as_ref(), out, budget);
-        let (staged, stats) = plan.stage(&*watcher, write, || stats.written(laps.lap()))?;
+        if plan.uses_databases() {
+            watcher.phase(Phase::Writing { to_stream: false });
+        }
+        let mut staged = plan.stage_stores(outcome, out_edges.as_deref(), budget)?;
+        let (files, stats) = plan.stage(&*watcher, write, || stats.written(laps.lap()))?;
+        staged.extend(files);
         budget.check()?;
         if folder.is_some() {
             // A crash must not take the results once their checkpoints are gone.

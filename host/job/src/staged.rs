@@ -1,13 +1,16 @@
 //! Files that are written under a temporary name, and then appear all together or not at all.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use graphhost_stores::Pending;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::Error;
+use crate::store::failure;
 
 /// The temporary files that exist now. Each is created, renamed and removed under this lock.
 static UNFINISHED: Mutex<Vec<TempPath>> = Mutex::new(Vec::new());
@@ -29,6 +32,14 @@ pub fn exit_discarding_outputs(code: i32) -> ! {
 pub struct Staged {
     /// The temporary file and its target. A stream has neither.
     rename: Option<(PathBuf, PathBuf)>,
+    /// What a store has yet to commit.
+    pending: Cell<Option<Pending>>,
+}
+
+impl From<Pending> for Staged {
+    fn from(pending: Pending) -> Self {
+        Self { rename: None, pending: Cell::new(Some(pending)) }
+    }
 }
 
 impl Staged {
@@ -62,8 +73,9 @@ impl Drop for Staged {
 }
 
 /// Puts staged files in place, with no exit on a signal between one and the next. If one fails, those before it
-/// are taken back.
+/// are taken back. Stores commit first, each for itself, as they are the likelier to fail.
 pub fn commit(staged: &[Staged]) -> Result<(), Error> {
+    staged.iter().filter_map(|staged| staged.pending.take()).try_for_each(Pending::commit).map_err(failure)?;
     let mut unfinished = unfinished();
     let renames: Vec<_> = staged.iter().filter_map(|staged| staged.rename.as_ref()).collect();
     let mut replaced = Vec::new();

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::NamedStore;
 use crate::scheduler::Capacity;
 
 /// How a server runs.
@@ -39,6 +40,8 @@ pub struct Config {
     pub keep_results: Option<Duration>,
     /// How long running jobs and requests have to finish once the server is told to stop.
     pub drain_timeout: Duration,
+    /// The databases that it offers.
+    pub stores: Vec<NamedStore>,
 }
 
 impl Config {

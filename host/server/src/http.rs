@@ -12,6 +12,7 @@ mod meta;
 mod playground;
 mod results;
 mod shelf;
+mod stores;
 mod transfers;
 mod upload;
 
@@ -51,6 +52,9 @@ fn router(app: Arc<App>) -> Router {
         .routes(routes!(events::job_events))
         .routes(routes!(results::job_result))
         .routes(routes!(results::job_subgraph))
+        .routes(routes!(stores::list_stores))
+        .routes(routes!(stores::import_graph))
+        .routes(routes!(stores::export_result))
         .routes(routes!(meta::account));
     let guarded = OpenApiRouter::new().nest(ROOT, api).routes(routes!(meta::metrics));
     let guarded = guarded.route_layer(from_fn_with_state(app.clone(), authenticate));

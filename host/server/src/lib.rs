@@ -11,6 +11,7 @@ mod error;
 mod http;
 mod jobs;
 mod metrics;
+mod named_store;
 mod scheduler;
 mod serve;
 mod store;
@@ -18,6 +19,7 @@ mod worker;
 
 pub use config::Config;
 pub use error::Error;
+pub use named_store::NamedStore;
 pub use serve::Server;
 pub use store::{Token, Tokens};
 pub use worker::{WORKER_ARGUMENT, work};

@@ -204,7 +204,7 @@ impl App {
     pub fn place(self) -> (Place, String) {
         let (source, has_server) = (self.source.get(), self.server.with(Option::is_some));
         let is_binary = |file: &File| {
-            [".parquet", ".pq", ".arrow", ".feather", ".ipc", ".zst", ".zstd"]
+            [".parquet", ".pq", ".avro", ".arrow", ".feather", ".ipc", ".zst", ".zstd"]
                 .iter()
                 .any(|end| file.name().to_lowercase().ends_with(end))
         };

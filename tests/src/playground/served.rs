@@ -6,13 +6,14 @@ use serde_json::json;
 use super::browser::Browser;
 use crate::sandbox::UNRULY;
 use crate::server::{Server, chain};
-use crate::support::eventually;
+use crate::support::{Folder, eventually};
 
 pub fn trials() -> Vec<Trial> {
     trials![
         a_large_graph_goes_to_the_server,
         a_job_there_shows_its_progress_and_can_be_stopped,
-        the_console_uses_cancels_downloads_and_deletes
+        the_console_uses_cancels_downloads_and_deletes,
+        the_console_imports_from_a_store,
     ]
 }
 
@@ -82,4 +83,18 @@ fn the_console_uses_cancels_downloads_and_deletes() {
     browser.command("/alert/accept", json!({}));
     eventually(|| browser.texts("#graphs li").is_empty().then_some(()));
     server.get(&format!("graphs/{graph}")).is(404);
+}
+
+fn the_console_imports_from_a_store() {
+    let folder = Folder::new();
+    crate::stores::sql(&folder, "CREATE TABLE edges (src, dst); INSERT INTO edges VALUES (1, 2), (2, 3)");
+    folder.write("stores.toml", "[roads]\nurl = 'sqlite:graph.db'");
+    let server = Server::start_in(folder, "--stores stores.toml");
+    let browser = signed_in(&server);
+    browser.click("Server");
+    browser.shows("#stores li", "sqlite, read-only");
+    browser.click("Import");
+    browser.command("/alert/text", json!({"text": "edges"}));
+    browser.command("/alert/accept", json!({}));
+    browser.shows("#graphs li", "3 vertices, 2 edges");
 }

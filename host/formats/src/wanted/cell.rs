@@ -97,7 +97,7 @@ impl Wanted {
 }
 
 /// pandas writes `3.0` in a column of integers with a gap, and R writes `1e+05`.
-fn whole(value: f64) -> Option<i64> {
+pub(crate) fn whole(value: f64) -> Option<i64> {
     (value.fract() == 0.0 && value.abs() < EXACT_BELOW).then_some(value as i64)
 }
 

@@ -13,7 +13,7 @@ use graphhost_graph::{Budget, Graph};
 use serde::{Deserialize, Serialize};
 
 use crate::load::load;
-use crate::{Error, InputFiles, Source};
+use crate::{Error, InputFiles, Place, Source};
 
 /// The files of a stored graph.
 #[derive(Clone, Debug)]
@@ -87,7 +87,7 @@ impl StoredGraph {
             vertices: graph.vertex_count(),
             edges: graph.edge_count(),
             directed: graph.is_directed(),
-            format: summary.format.name().into(),
+            format: summary.origin().into(),
             weights: summary.weights,
             weights_fault,
             vertex_columns: graph.columns().iter().map(|column| column.name.clone()).collect(),
@@ -133,8 +133,8 @@ impl StoredGraph {
 
     fn parsed(&self, needs: Needs, budget: &Budget) -> Result<(Graph, Summary), Error> {
         let size = self.ghg.metadata().ok().map(|metadata| metadata.len());
-        let file = Source { name: "graph.ghg".into(), path: Some(self.ghg.clone()), size };
-        read(&InputFiles { edges: vec![file], vertices: Vec::new() }, &InputOptions::default(), needs, budget)
+        let file = Source { name: "graph.ghg".into(), place: Place::File(self.ghg.clone()), size };
+        read(&InputFiles { edges: vec![file], ..InputFiles::default() }, &InputOptions::default(), needs, budget)
     }
 }
 

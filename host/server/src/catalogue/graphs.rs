@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bytesize::ByteSize;
 use graphhost_api::{Graph, InputFlags, graph_id};
-use graphhost_job::{Imported, InputFiles, Source, StoredGraph};
+use graphhost_job::{Imported, InputFiles, Place, Source, StoredGraph};
 use serde::{Deserialize, Serialize};
 
 use crate::app::App;
@@ -47,12 +47,16 @@ impl GraphFiles {
     pub fn on_disk(&self, data: &Path, object: &Key) -> Result<StoredGraph> {
         let source = |UploadedFile { name, index, bytes, .. }: &UploadedFile| Source {
             name: name.clone(),
-            path: Some(data.join(object.original(*index))),
+            place: Place::File(data.join(object.original(*index))),
             size: Some(*bytes),
         };
         let [edges, vertices] = [&self.edges, &self.vertices].map(|files| files.iter().map(source).collect());
         let options = self.flags.options().map_err(Error::internal)?;
-        Ok(StoredGraph { originals: InputFiles { edges, vertices }, options, ghg: data.join(object.ghg()) })
+        Ok(StoredGraph {
+            originals: InputFiles { edges, vertices, records: None },
+            options,
+            ghg: data.join(object.ghg()),
+        })
     }
 
     fn id(&self) -> String {

@@ -20,13 +20,13 @@ use crate::error::{Error, Result};
 use crate::store::{Caller, Key, Upload};
 
 /// A result that has been found, and has yet to be checked.
-enum Found {
+pub enum Found {
     Small(Vec<u8>),
     Large(File),
 }
 
 impl Found {
-    fn open(self, budget: &Budget) -> Result<StoredResult, graphhost_job::Error> {
+    pub fn open(self, budget: &Budget) -> Result<StoredResult, graphhost_job::Error> {
         match self {
             Self::Small(bytes) => StoredResult::from_bytes(SharedBytes::new(bytes), budget),
             Self::Large(file) => StoredResult::open(&file, budget),
@@ -34,7 +34,7 @@ impl Found {
     }
 }
 
-async fn find_result(app: &App, caller: &Caller, id: &str) -> Result<(Job, Found)> {
+pub async fn find_result(app: &App, caller: &Caller, id: &str) -> Result<(Job, Found)> {
     let job = app.job(caller, id).await?;
     let found = match (job.state, Key::parse(&job.id)) {
         (api::State::Succeeded, Some(key)) => match app.store.small_result(id).await? {
@@ -67,6 +67,7 @@ fn media_type(format: Format) -> HeaderValue {
         Format::Jsonl => "application/jsonl",
         Format::Parquet => "application/vnd.apache.parquet",
         Format::Arrow => "application/vnd.apache.arrow.file",
+        Format::Avro => "application/avro",
         Format::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
         Format::GraphMl | Format::Gexf => "application/xml",
         _ => "text/plain; charset=utf-8",

@@ -104,7 +104,8 @@ impl<'a> Intake<'a> {
         Ok(files)
     }
 
-    async fn save(
+    /// Takes one file.
+    pub async fn save(
         &mut self,
         name: &str,
         mut chunks: impl Stream<Item = Result<Bytes>> + Unpin,

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use graphhost_api::{Algorithm, Graph, Job, State};
+use graphhost_api::{Algorithm, Graph, ImportRequest, Job, State, StoreInfo};
 use leptos::prelude::*;
 
 use crate::app::{App, Chosen, Origin, Source};
 use crate::browser::{self, Result, counted, parse, pause};
 use crate::drawing::shortened;
-use crate::server::Server;
+use crate::server::{Body, Server};
 
 const REFRESH_MILLISECONDS: i32 = 1000;
 
@@ -27,11 +27,27 @@ enum Action {
     Download,
     Cancel,
     Delete,
+    /// Makes a graph of a store, or of one of its tables.
+    Import {
+        has_tables: bool,
+    },
 }
 
-const SHELVES: [&str; 3] = ["jobs", "graphs", "algorithms"];
+impl Action {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Use => "Use",
+            Self::Download => "Download",
+            Self::Cancel => "Cancel",
+            Self::Delete => "Delete",
+            Self::Import { .. } => "Import",
+        }
+    }
+}
 
-async fn look(server: &Server) -> Result<[Vec<Item>; 3]> {
+const SHELVES: [&str; 4] = ["jobs", "graphs", "algorithms", "stores"];
+
+async fn look(server: &Server) -> Result<[Vec<Item>; 4]> {
     let (jobs, graphs, algorithms): (Vec<Job>, Vec<Graph>, Vec<Algorithm>) =
         (server.get("jobs").await?, server.get("graphs").await?, server.get("algorithms").await?);
     let usable = |own: bool| [Action::Use].into_iter().chain(own.then_some(Action::Delete)).collect();
@@ -67,10 +83,15 @@ async fn look(server: &Server) -> Result<[Vec<Item>; 3]> {
         .into();
         Item { id: own.id.clone(), name: own.name.clone(), about, actions: usable(own.own) }
     };
+    let store = |StoreInfo { name, kind, writable, has_tables }| {
+        let about = format!("{kind}, {}", if writable { "writable" } else { "read-only" });
+        Item { id: name.clone(), name, about, actions: vec![Action::Import { has_tables }] }
+    };
     Ok([
         jobs.into_iter().map(job).collect(),
         graphs.iter().map(graph).collect(),
         algorithms.iter().rev().map(algorithm).collect(),
+        server.get::<Vec<_>>("stores").await?.into_iter().map(store).collect(),
     ])
 }
 
@@ -93,6 +114,14 @@ async fn act(app: App, shelf: &str, Item { id, name, .. }: Item, action: Action)
             _ = server.call("DELETE", &path).await?
         }
         Action::Delete => {}
+        Action::Import { has_tables } => {
+            let ask = || window().prompt_with_message(&format!("Which table of {name} holds the edges?")).ok()?;
+            let table = has_tables.then(ask).flatten();
+            if table.is_some() == has_tables {
+                let request = serde_json::to_string(&ImportRequest { table, vertex_table: None }).unwrap_or_default();
+                server.send("POST", &format!("{path}/graphs"), Body::Text(&request), drop).await?;
+            }
+        }
     }
     if action == Action::Use {
         app.changed();
@@ -103,7 +132,7 @@ async fn act(app: App, shelf: &str, Item { id, name, .. }: Item, action: Action)
 #[component]
 pub fn Console(app: App) -> impl IntoView {
     let (shelves, trouble, token) =
-        (RwSignal::new(<[Vec<Item>; 3]>::default()), RwSignal::new(None), RwSignal::new(String::new()));
+        (RwSignal::new(<[Vec<Item>; 4]>::default()), RwSignal::new(None), RwSignal::new(String::new()));
     app.aside(async move {
         while !shelves.is_disposed() {
             if let Some(server) = app.server.get_untracked() {
@@ -122,7 +151,7 @@ pub fn Console(app: App) -> impl IntoView {
                 Memo::new(move |_| shelves.read()[index].iter().find(|item| item.id == *id.read_value()).cloned());
             let actions = Memo::new(move |_| now.get().map(|item| item.actions).unwrap_or_default());
             let button = move |action: Action| {
-                let name = ["Use", "Download", "Cancel", "Delete"][action as usize];
+                let name = action.name();
                 view! { <button on:click=move |_| _ = now.get().map(|item| app.aside(act(app, shelf, item, action)))>{name}</button> }
             };
             view! {
@@ -132,7 +161,9 @@ pub fn Console(app: App) -> impl IntoView {
                 </li>
             }
         };
-        view! { <div><h3>{shelf}</h3><ul id=shelf><For each=move || shelves.read()[index].clone() key=|item| item.id.clone() children=line /></ul></div> }
+        // Most servers offer no store.
+        let is_hidden = move || shelf == "stores" && shelves.read()[index].is_empty();
+        view! { <div hidden=is_hidden><h3>{shelf}</h3><ul id=shelf><For each=move || shelves.read()[index].clone() key=|item| item.id.clone() children=line /></ul></div> }
     };
     let sign_in = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
