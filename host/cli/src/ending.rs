@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use graphhost_graph::{Stop, lock};
 use graphhost_job::{Error, exit_discarding_outputs};
+use graphhost_stores::redacted;
 
 use crate::display;
 
@@ -28,7 +29,11 @@ fn exit_early(code: i32) -> ! {
 pub fn report(error: &Error) -> u8 {
     let _ending = lock(&ENDING);
     display::clear();
-    display::say(&format!("error: {error}"));
+    // A URL may have been given where a file belongs, and be quoted as one.
+    let text = error.to_string();
+    let may_be_secret = |word: &str| word.contains('@') || word.to_lowercase().contains("password=");
+    let words = text.split(' ').map(|word| if may_be_secret(word) { redacted(word) } else { word.into() });
+    display::say(&format!("error: {}", Vec::from_iter(words).join(" ")));
     if matches!(error, Error::Usage(_)) { 2 } else { 1 }
 }
 

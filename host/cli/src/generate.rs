@@ -107,8 +107,8 @@ impl From<Kind> for Shape {
 
 /// Writes the graph, whole or not at all.
 pub fn run(args: &GenerateArgs) -> Result<(), Error> {
-    let separator = separator_for(&args.output)?;
     let destination = Destination::new(&args.output)?;
+    let separator = separator_for(Path::new(&destination.to_string()))?;
     let session = Session::start(Resources { threads: args.threads, ..Resources::default() })?;
     let &GenerateArgs { kind, seed, shuffle, simple, weighted: max_weight, .. } = args;
     let recipe = Recipe { shape: kind.into(), seed, shuffle, simple, max_weight };

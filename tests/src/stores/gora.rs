@@ -7,7 +7,7 @@ use libtest_mimic::Trial;
 use mongodb::bson::doc;
 use serde_json::json;
 
-use super::service::{DATABASES, Kind, PASSWORD, Service};
+use super::service::{DATABASES, Kind, PASSWORD, Service, free_port};
 use super::{avro, needing, on_each, sqlite};
 use crate::support::{Folder, repository, trial};
 
@@ -20,6 +20,7 @@ pub fn trials() -> Vec<Trial> {
     all.extend(each("vertex_records_hold_their_edges", vertex_records_hold_their_edges));
     let multikey = || conforms(&Service::start(Kind::Redis), "gora.datastore.redis.storage=MULTIKEY");
     all.push(needing(Kind::Redis, trial(module_path!(), "a_key_for_each_field_conforms", multikey)));
+    all.push(needing(Kind::Redis, trial(module_path!(), "the_master_is_found", the_master_is_found)));
     all
 }
 
@@ -57,6 +58,8 @@ fn class(kind: Kind, name: &str, key: &str, fields: &str) -> String {
 
 fn conforms(store: &Service, more: &str) {
     let folder = Folder::new();
+    // In SQLite's other modes, a snapshot holds writers off.
+    super::sql(&store.folder, "PRAGMA journal_mode = wal");
     folder.write("sample.avsc", conformance::SCHEMA);
     folder.write("gora.properties", properties(store) + more);
     conformance::check(|schema| {
@@ -210,4 +213,25 @@ fn what_is_not_provided_is_refused_by_name() {
             .run("run wcc --schema GEdge.avsc --mapping mapping.xml --properties gora.properties")
             .failed(2, &[words]);
     }
+}
+
+fn the_master_is_found() {
+    let (master, folder, of_sentinel) = (Service::start(Kind::Redis), with_schemas(), Folder::new());
+    let replica = Service::start_in(Folder::new(), Kind::Redis, &format!("--replicaof 127.0.0.1 {}", master.port));
+    of_sentinel.write("sentinel.conf", format!("sentinel monitor main 127.0.0.1 {} 1", master.port));
+    let sentinel = Service::sentinel(of_sentinel);
+    folder.write("mapping.xml", format!("<gora-otd>{}</gora-otd>", class(Kind::Redis, "GEdge", "Long", EDGE_FIELDS)));
+    let convert = |mode: &str, ports: [u16; 2]| {
+        let address = ports.map(|port| format!("127.0.0.1:{port}")).join(", ");
+        let more = [("address", &*address), ("mode", mode), ("masterName", "main")];
+        let more = more.map(|(key, value)| format!("gora.datastore.redis.{key}={value}\n"));
+        folder.write("gora.properties", properties(&master) + &more.concat());
+        assert_eq!(master.redis_cli("FLUSHALL"), "OK");
+        folder.run("convert -i chain.csv --output-schema GEdge.avsc --mapping mapping.xml --properties gora.properties")
+    };
+    for (mode, ports) in [("REPLICATED", [replica.port, master.port]), ("SENTINEL", [free_port(), sentinel.port])] {
+        convert(mode, ports).succeeded();
+        assert_eq!(master.redis_cli("ZCARD GEdgeLong.index"), "12", "{mode}");
+    }
+    convert("CLUSTER", [master.port; 2]).failed(2, &["`CLUSTER` is not provided"]);
 }

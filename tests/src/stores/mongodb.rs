@@ -53,7 +53,10 @@ fn users_documents_are_read_and_added_to() {
             "run bfs -p source=1 -i edges.csv --vertices {people} --carry none -o {people} --write-mode upsert"
         ))
         .succeeded();
-    assert_eq!(find(&store, "people", doc! { "_id": 2 }), doc! { "_id": 2, "name": "two", "id": 2i64, "depth": 1i64 });
+    assert_eq!(
+        find(&store, "people", doc! { "_id": 2 }),
+        doc! { "_id": 2, "name": "two", "id": 2i64, "depth": 1i64, "previous": 1i64 }
+    );
     assert!(!command(&store, doc! { "listCollections": 1 }).to_string().contains("staged"));
 }
 

@@ -48,7 +48,7 @@ fn users_tables_views_and_queries_are_read() {
     folder.run(&format!("{table} --weight-column km")).failed(2, &["key `77`", "the target has no value"]);
     folder.run(&format!("{table} --weight-column km --skip-bad-rows")).succeeded().said(&["skipped 2 bad rows"]);
 
-    let bare = format!("run wcc -i {}", store.url("v").replace(&format!(":{PASSWORD}"), ""));
+    let bare = format!("run wcc --skip-bad-rows -i {}", store.url("v").replace(&format!(":{PASSWORD}"), ""));
     Outcome::of(folder.command(&bare).env("PGPASSWORD", PASSWORD)).succeeded();
     Outcome::of(folder.command(&bare).env("PGPASSWORD", "wrong")).failed(2, &["authentication failed"]);
 }
@@ -57,7 +57,7 @@ fn results_keep_the_type_of_the_ids_and_a_tables_other_columns() {
     let (store, folder) = (Service::start(Kind::Postgres), Folder::new());
     store.psql(
         "CREATE TABLE numbers AS SELECT 1 AS src, 2 AS dst; CREATE TABLE texts AS SELECT '1' AS src, '2' AS dst;
-         CREATE TABLE people (no int PRIMARY KEY, name text, depth real); INSERT INTO people VALUES (2, 'two', 9), (5, 'five', 9)",
+         CREATE TABLE people (no int PRIMARY KEY, name text, depth real, previous int); INSERT INTO people VALUES (2, 'two', 9), (5, 'five', 9)",
     );
     let run =
         |from: &str, to: &str| folder.run(&format!("run bfs -p source=1 -i {} -o {}", store.url(from), store.url(to)));
@@ -65,16 +65,16 @@ fn results_keep_the_type_of_the_ids_and_a_tables_other_columns() {
         run(from, &format!("of_{from}")).succeeded();
         assert_eq!(
             store.psql(&format!("SELECT pg_typeof(id), * FROM of_{from} WHERE depth = 1")),
-            format!("{kind}|2|1")
+            format!("{kind}|2|1|1")
         );
     }
     run("numbers", "people --write-mode upsert").failed(2, &["no column `id`", "key="]);
     run("numbers", "people&key=no --write-mode upsert").succeeded();
-    assert_eq!(store.psql("SELECT * FROM people ORDER BY no"), "1||0\n2|two|1\n5|five|9");
+    assert_eq!(store.psql("SELECT no, name, depth FROM people ORDER BY no"), "1||0\n2|two|1\n5|five|9");
 
     store.psql("CREATE VIEW near AS SELECT id FROM of_numbers; ALTER TABLE of_texts ADD CHECK (id <> '3'); INSERT INTO numbers VALUES (2, 3)");
     run("numbers", "of_numbers --write-mode replace").succeeded();
-    run("numbers", "of_texts --write-mode replace").failed(2, &["check constraint", "(3, 2)"]);
+    run("numbers", "of_texts --write-mode replace").failed(2, &["check constraint", "(3, 2, 2)"]);
     assert_eq!(store.psql("SELECT count(*), (SELECT count(*) FROM of_texts) FROM near"), "3|2");
 }
 

@@ -18,14 +18,14 @@ fn hashes_are_read_by_a_pattern() {
     store.redis_cli("HDEL edge:77 to");
     run("").failed(2, &["key `edge:77`", "the target has no value"]);
     folder.run(&format!("run wcc -i {}", store.url("edge"))).failed(2, &["`edge.index`", "match="]);
-    folder.run(&format!("run wcc -i {}", store.url("edge").replace(PASSWORD, "wrong"))).failed(2, &["uthentication"]);
+    folder.run(&format!("run wcc -i {}", store.url("edge").replace(PASSWORD, "wrong"))).failed(2, &["WRONGPASS"]);
 }
 
 fn a_table_has_goras_layout() {
     let (store, folder) = (Service::start(Kind::Redis), Folder::with_edges("source,target\n-1,2\n3,2\n"));
     folder.run(&format!("run bfs -p source=-1 -i edges.csv -o {}", store.url("hops"))).succeeded();
     let found = store.redis_cli("ZRANGE hops.index 0 -1 WITHSCORES\nHGETALL hops.{2}\nHGETALL hops.{3}\nDBSIZE");
-    assert_eq!(found, "-1 -1 2 2 3 3 id 2 depth 1 id 3 4");
+    assert_eq!(found, "-1 -1 2 2 3 3 id 2 depth 1 previous -1 id 3 4");
 
     // A weight that only a late row has must not be missed, nor a row among many of one score.
     let row = |n| format!("HSET e.{{{n}}} src {n} dst 0\nZADD e.index {} {n}\n", n / 2500);

@@ -35,7 +35,7 @@ fn a_table_goes_in_and_a_result_out(kind: Kind) {
         server.post("stores/main/graphs?reverse=true", json!({"table": "edges", "vertex_table": "people"}).to_string())
     };
     let job = server.submit("pagerank", &import().is(201).id());
-    assert_eq!(server.result(&job, "?carry=all").text(), expected.stdout);
+    assert_eq!(server.result(&job, "carry=all").text(), expected.stdout);
     let export = |mode: &str| {
         server.post(
             &format!("jobs/{job}/export"),
@@ -79,7 +79,7 @@ fn a_token_gets_only_what_the_operator_names() {
     let graph = ben.post("stores/roads/graphs", "{}").is(201).id();
     assert_eq!(ben.post("stores/roads/graphs", "{}").id(), graph);
     let job = ben.submit("wcc", &graph);
-    server.folder.write("result.avro", ben.result(&job, "?format=avro").bytes);
+    server.folder.write("result.avro", ben.result(&job, "format=avro").bytes);
     assert_eq!(super::avro::records(&server.folder, "result.avro")[0]["id"], "1");
     ben.post(&format!("jobs/{job}/export"), r#"{"store": "roads"}"#).refused(403, &["only for reading"]);
 }

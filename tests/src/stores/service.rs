@@ -107,6 +107,15 @@ impl Service {
         service
     }
 
+    /// A Redis sentinel, by the folder's `sentinel.conf`.
+    pub fn sentinel(folder: Folder) -> Self {
+        let mut service = Self { kind: Kind::Redis, port: free_port(), folder, command: None, process: None };
+        let line = format!("sentinel.conf --sentinel --bind 127.0.0.1 --port {}", service.port);
+        service.process = service.command(Kind::Redis.program().unwrap(), &line).spawn().ok();
+        eventually(|| TcpStream::connect(("127.0.0.1", service.port)).ok());
+        service
+    }
+
     fn command(&self, program: PathBuf, line: &str) -> Command {
         let (mut command, log) = (Command::new(program), File::create(self.folder.path("log")).unwrap());
         command.args(line.split_whitespace()).current_dir(self.folder.path("")).process_group(0);

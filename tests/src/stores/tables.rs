@@ -14,8 +14,7 @@ pub fn trials() -> Vec<Trial> {
     all
 }
 
-const AWKWARD: &str =
-    "source,target,weight\n007,7,0.1\n7,\"a\tb\\N\",1e-300\n\"a\tb\\N\",\"it's \"\"é\"\";\n--\",2\n$x.y,007,3\n";
+const AWKWARD: &str = "source,target,weight\n007,7,0.1\n7,\"a\tb\\N\",1.2345678901234567e-200\n\"a\tb\\N\",\"it's \"\"é\"\";\n--\",2\n$x.y,007,3\n";
 
 fn a_table_gives_what_its_file_gives(kind: Kind) {
     let (store, folder) = (Service::start(kind), Folder::with_edges(AWKWARD));
@@ -85,6 +84,7 @@ fn a_url_that_cannot_work_is_refused_without_its_password() {
         (format!("-i edges.csv -o postgres://{closed}/d"), 2, "?table=NAME"),
         (format!("-i edges.csv --stats postgres://{closed}/d"), 2, "is a database"),
         (format!("postgres://{closed}/d -i edges.csv"), 2, "unexpected argument"),
+        (format!("--schema postgres://{closed}/d"), 2, "cannot be opened"),
         ("-i edges.csv --write-mode create -o out.csv".into(), 2, "--write-mode is for a database"),
         ("-i sqlite:absent.db?table=t".into(), 2, "no such file"),
     ] {

@@ -42,7 +42,9 @@ pub(crate) fn stage(writing: Writing) -> Result<Pending> {
         wait(async {
             if exists && mode == WriteMode::Upsert {
                 let own_ids = (key != "_id").then(|| doc! { "$unset": "_id" });
-                let merge = doc! { "$merge": { "into": target, "on": key, "whenMatched": "merge", "whenNotMatched": "insert" } };
+                // An id may be stored as another type of number, which must not be changed.
+                let merged = [doc! { "$replaceWith": { "$mergeObjects": ["$$ROOT", "$$new", { "_id": "$_id" }] } }];
+                let merge = doc! { "$merge": { "into": target, "on": key, "whenMatched": merged.to_vec() } };
                 server.collection(name).aggregate(own_ids.into_iter().chain([merge])).await?;
             } else {
                 let [from, to] = [name, target].map(|collection| format!("{}.{collection}", address.path));

@@ -152,8 +152,7 @@ impl Table {
             for message in &chunk {
                 let message = message.get(std::mem::take(&mut skip)..).ok_or_else(garbled)?;
                 if message == [0xff, 0xff] {
-                    // The end counts only if the statement then succeeds.
-                    while link.runtime.block_on(messages.try_next())?.is_some() {}
+                    // The server sends this only after the last row.
                     return Ok(());
                 }
                 decode(message, &wires, &mut cells).ok_or_else(garbled)?;
