@@ -43,7 +43,7 @@ pub use options::{
     WeightUse,
 };
 pub use read::read;
-pub use rows::{Heading, Row, Rows, TakeRow, number_or_text};
+pub use rows::{Heading, Row, Rows, TakeRow, number_or_text, recycled};
 use sink::Sink;
 pub use summary::Summary;
 pub use table::preview;

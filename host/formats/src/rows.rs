@@ -73,6 +73,13 @@ pub fn number_or_text(text: &str) -> Cell<'_> {
     text.parse().ok().filter(is_plain).map_or(Cell::Text(text), Cell::Integer)
 }
 
+/// An empty vector with the same memory, for cells that borrow from somewhere else.
+#[inline]
+pub fn recycled<'b>(mut cells: Vec<Cell<'_>>) -> Vec<Cell<'b>> {
+    cells.clear();
+    cells.into_iter().map(|_| Cell::Empty).collect()
+}
+
 pub(crate) fn read_vertices(table: &dyn Rows, sink: &Sink) -> Result<(), InputError> {
     let names = names(table);
     let (id, space) = choose_id_column(&names, sink)?;

@@ -105,7 +105,11 @@ impl AvroStore {
             self.each(edits, &mut |key, record| {
                 let named = self.schema.fields.iter().zip(record);
                 let values = named.filter_map(|(field, value)| {
-                    Some((field.name.clone(), to_avro(value.or(field.is_nullable.then_some(Value::Null))?)))
+                    let unset = || match field.is_nullable {
+                        true => Some(Value::Null),
+                        false => (!field.has_default).then(|| field.kind.zero()),
+                    };
+                    Some((field.name.clone(), to_avro(value.or_else(unset)?)))
                 });
                 let appended = Avro::Record(values.collect()).resolve(schema).and_then(&mut *append);
                 appended.map(|_| true).map_err(|error| Error::usage(format!("{}: {error}", key.label())))

@@ -31,6 +31,8 @@ pub struct Field {
     pub kind: Type,
     /// Whether its type is a union with null.
     pub is_nullable: bool,
+    /// Whether the schema gives it a default.
+    pub has_default: bool,
 }
 
 /// The type of a field, as Avro names it.
@@ -54,7 +56,8 @@ pub enum Type {
 impl Schema {
     /// Reads the text of an `.avsc` file.
     pub fn parse(avsc: &str, key: KeyKind) -> Result<Self> {
-        let invalid = |error: apache_avro::Error| Error::usage(format!("the schema is not valid: {error}"));
+        let invalid =
+            |error: apache_avro::Error| Error::usage(format!("the schema is not valid: {}", Error::of_library(&error)));
         let avro = Avro::parse_str(avsc).map_err(invalid)?;
         let Avro::Record(record) = &avro else { return Err(Error::usage("the schema is not that of a record")) };
         let fields = fields(&record.fields, ResolvedSchema::try_from(&avro).map_err(invalid)?.get_names(), 0)?;
@@ -99,9 +102,14 @@ impl Schema {
 }
 
 fn fields(fields: &[RecordField], names: &NamesRef, depth: usize) -> Result<Vec<Field>> {
-    let field = |RecordField { name, schema, .. }: &RecordField| {
+    let field = |RecordField { name, schema, default, .. }: &RecordField| {
         let is_nullable = matches!(schema, Avro::Union(union) if union.is_nullable());
-        Ok(Field { name: name.clone(), kind: type_of(name, schema, names, depth)?, is_nullable })
+        Ok(Field {
+            name: name.clone(),
+            kind: type_of(name, schema, names, depth)?,
+            is_nullable,
+            has_default: default.is_some(),
+        })
     };
     fields.iter().map(field).collect()
 }
@@ -196,6 +204,19 @@ impl Type {
             Self::List(_) => "array",
             Self::Map(_) => "map",
             Self::Record(_) => "record",
+        }
+    }
+
+    /// What a new record of Gora's has in a field that cannot be null.
+    pub(crate) fn zero(&self) -> Value {
+        match self {
+            Self::Boolean => Value::Boolean(false),
+            Self::Int | Self::Long => Value::Integer(0),
+            Self::Float | Self::Double => Value::Float(0.0),
+            Self::Text => Value::Text(String::new()),
+            Self::Bytes => Value::Bytes(Vec::new()),
+            Self::List(_) => Value::List(Vec::new()),
+            Self::Map(_) | Self::Record(_) => Value::Map(Default::default()),
         }
     }
 

@@ -8,7 +8,7 @@ use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use graphhost_formats::Rows;
-use graphhost_graph::{Budget, Cell, lock};
+use graphhost_graph::{Budget, lock};
 
 pub(crate) use self::fields::Fields;
 pub(crate) use self::output::Writing;
@@ -71,13 +71,6 @@ impl Tables {
         databases.push((address.clone(), database.clone()));
         Ok(database)
     }
-}
-
-/// An empty vector with the same memory, for cells that borrow from somewhere else.
-#[inline]
-pub(crate) fn recycled<'b>(mut cells: Vec<Cell<'_>>) -> Vec<Cell<'b>> {
-    cells.clear();
-    cells.into_iter().map(|_| Cell::Empty).collect()
 }
 
 /// How many parts of a large table to read at once.

@@ -48,6 +48,12 @@ fn a_file_is_read_and_written_as_a_table() {
 
     folder.write("gap.avro", file(&[Some(0), None]));
     folder.run("run wcc -i gap.avro").failed(2, &["record 2", "the target has no value"]);
+    for at in 0..whole.len() {
+        let mut damaged = whole.clone();
+        damaged[at] ^= 0x84;
+        folder.write("damaged.avro", damaged);
+        assert!(matches!(folder.run("info -i damaged.avro").code, Some(0 | 2)), "byte {at}");
+    }
     folder.write("cut.avro", &whole[..whole.len() - 20]);
     folder.run("run wcc -i cut.avro").failed(2, &["cut.avro", "Avro"]);
 }

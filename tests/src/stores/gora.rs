@@ -169,6 +169,12 @@ fn the_slides_job_runs_on_avro_files() {
     let expected = json!({"edgeId": "1-2", "edgeWeight": 1.5, "vertexInId": "1", "vertexOutId": "2", "label": "3.0"});
     assert_eq!(avro::records(&folder, "paths.avro")[1..], [expected]);
 
+    folder.run("convert -i chain.csv --output-schema GVertex.avsc -o nested.avro").succeeded();
+    assert_eq!(
+        avro::records(&folder, "nested.avro")[0],
+        json!({"vertexId": "0", "vertexValue": 0.0, "edges": {"1": "1.5"}})
+    );
+
     // Numeric ids, with an array of edges, as Giraph's guide has them.
     let edge = r#"{"type": "record", "name": "Edge", "fields": [{"name": "vertexId", "type": "long"}, {"name": "edgeValue", "type": "float"}]}"#;
     let fields = format!(

@@ -139,7 +139,7 @@ impl Maker<'_> {
     fn results(&self, row: usize) -> Result<Record> {
         let mut record = vec![None; self.schema.fields.len()];
         for (column, place) in (1..).zip(&self.places).filter_map(|(column, place)| Some((column, (*place)?))) {
-            let Field { name, kind, is_nullable } = &self.schema.fields[place];
+            let Field { name, kind, is_nullable, .. } = &self.schema.fields[place];
             record[place] = Some(match (self.vertices.value(column, row, &mut String::new()).into(), kind) {
                 (Value::Null, Type::Float | Type::Double) if !is_nullable => Value::Float(f64::INFINITY),
                 (Value::Null, Type::Text) if !is_nullable => Value::Text(String::new()),

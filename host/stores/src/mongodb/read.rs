@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
-use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow};
+use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow, recycled};
 use graphhost_graph::Cell;
 use mongodb::bson::{Bson, Document, RawBsonRef, RawDocument, doc};
 use mongodb::options::FindOptions;
 
 use super::documents::{at_path, cell, projection, value};
 use super::{Server, wait};
-use crate::table::{Fields, SAMPLE_ROWS, parallel_parts, recycled};
+use crate::table::{Fields, SAMPLE_ROWS, parallel_parts};
 use crate::{Address, Error, Holds, Result};
 
 const LEAST_PART_DOCUMENTS: u64 = 50_000;

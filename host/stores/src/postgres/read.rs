@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
-use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow, number_or_text, shown};
+use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow, number_or_text, recycled, shown};
 use graphhost_graph::{Cell, ColumnKind};
 use tokio_postgres::Column;
 use tokio_postgres::types::Type;
 
 use super::{Link, literal};
 use crate::sql::{Link as _, Snapshot, quoted};
-use crate::table::{parallel_parts, recycled};
+use crate::table::parallel_parts;
 use crate::{Address, Error, Result, Value};
 
 /// A smaller part takes less time than another connection.

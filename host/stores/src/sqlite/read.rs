@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow};
+use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow, recycled};
 use graphhost_graph::Cell;
 use rusqlite::types::ValueRef;
 
 use super::{Link, cell};
 use crate::sql::{Link as _, Snapshot, quoted};
-use crate::table::{SAMPLE_ROWS, parallel_parts, recycled};
+use crate::table::{SAMPLE_ROWS, parallel_parts};
 use crate::{Address, Error, Result, Value};
 
 const LEAST_PART_ROWS: i128 = 100_000;
