@@ -31,8 +31,10 @@ pub fn report(error: &Error) -> u8 {
     display::clear();
     // A URL may have been given where a file belongs, and be quoted as one.
     let text = error.to_string();
-    let may_be_secret = |word: &str| word.contains('@') || word.to_lowercase().contains("password=");
-    let words = text.split(' ').map(|word| if may_be_secret(word) { redacted(word) } else { word.into() });
+    // What is in backticks is a value from an input, such as an id.
+    let words = text
+        .split(' ')
+        .map(|word| if word.starts_with('`') && !word.contains("://") { word.into() } else { redacted(word) });
     display::say(&format!("error: {}", Vec::from_iter(words).join(" ")));
     if matches!(error, Error::Usage(_)) { 2 } else { 1 }
 }

@@ -29,6 +29,7 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use graphhost_export::printable;
 use graphhost_job::{Algorithm, Destination, Error, commit};
+use graphhost_stores::redacted;
 use serde::Serialize;
 
 /// Run sandboxed graph algorithms on the files you already have
@@ -106,8 +107,10 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
 /// A misplaced argument is quoted, and may be a URL.
 fn without_passwords(mut error: clap::Error) -> clap::Error {
     for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
-        if let Some(ContextValue::String(text)) = error.get(kind).filter(|text| text.to_string().contains("://")) {
-            error.insert(kind, ContextValue::String(graphhost_stores::redacted(text)));
+        if let Some(ContextValue::String(text)) =
+            error.get(kind).filter(|text| redacted(&text.to_string()) != text.to_string())
+        {
+            error.insert(kind, ContextValue::String(redacted(text)));
             error.remove(ContextKind::Suggested);
         }
     }

@@ -67,7 +67,13 @@ impl RecordFlags {
             let key = |key: Option<String>, flag| {
                 key.map(|key| store.schema().key.key(Value::Text(key)).map_err(|error| error.at(flag))).transpose()
             };
-            let range = KeyRange::new(key(start_key, "--start-key")?, key(end_key, "--end-key")?);
+            let (start, end) = (key(start_key, "--start-key")?, key(end_key, "--end-key")?);
+            if start.as_ref().zip(end.as_ref()).is_some_and(|(start, end)| start > end) {
+                return Err(graphhost_stores::Error::usage(
+                    "--start-key is after --end-key; as strings, 2 is after 10",
+                ));
+            }
+            let range = KeyRange::new(start, end);
             Ok(Some(Records { store, range }))
         };
         open().map_err(failure)

@@ -85,7 +85,8 @@ impl Client {
             write_seconds: stats.write_seconds + started.elapsed().as_secs_f64(),
             ..stats
         };
-        let (staged, stats) = plan.stage(watcher, |selection, out| self.download(&id, selection, out), written)?;
+        let (staged, stats) =
+            plan.stage(watcher, |selection, out| self.download(&id, selection, out), || Ok(written()))?;
         commit(&staged).map(|()| stats)
     }
 

@@ -44,6 +44,7 @@ fn heading(field: &RecordField) -> Heading {
     match types[..] {
         [Schema::Int | Schema::Long] => Heading::typed(name, ColumnKind::Integer),
         [Schema::Float | Schema::Double] => Heading::typed(name, ColumnKind::Float),
+        [Schema::Array(_) | Schema::Map(_) | Schema::Record(_)] => Heading::nested(name),
         [Schema::Boolean] => Heading::typed(name, ColumnKind::Boolean),
         [Schema::String | Schema::Enum(_)] => Heading::typed(name, ColumnKind::Text),
         _ => {

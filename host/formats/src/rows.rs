@@ -23,21 +23,24 @@ pub struct Heading {
     pub kind: Option<ColumnKind>,
     /// Whether it holds numbers, as far as is known.
     pub is_numeric: bool,
+    /// Whether it holds lists or the like, spelled as text.
+    pub is_nested: bool,
 }
 
 impl Heading {
     /// A column whose values all have this type.
     pub fn typed(name: impl Into<String>, kind: ColumnKind) -> Self {
-        Self {
-            name: name.into(),
-            kind: Some(kind),
-            is_numeric: matches!(kind, ColumnKind::Integer | ColumnKind::Float),
-        }
+        Self { kind: Some(kind), ..Self::loose(name, matches!(kind, ColumnKind::Integer | ColumnKind::Float)) }
+    }
+
+    /// A column of lists or the like.
+    pub fn nested(name: impl Into<String>) -> Self {
+        Self { is_nested: true, ..Self::loose(name, false) }
     }
 
     /// A column in which each value has a type of its own.
     pub fn loose(name: impl Into<String>, is_numeric: bool) -> Self {
-        Self { name: name.into(), kind: None, is_numeric }
+        Self { name: name.into(), kind: None, is_numeric, is_nested: false }
     }
 }
 

@@ -92,7 +92,7 @@ impl Convert {
         let (format, name) = target.format();
         let (views, needs) = self.preparations(format, name, budget)?;
         let input = self.input.find(&[], &files)?;
-        input.check_stores(&stores)?;
+        input.check_stores(&stores, &files)?;
         stores.iter().try_for_each(|(_, store)| store.check(&[]))?;
         let (graph, summary) = input.load(needs, budget, watcher)?;
 

@@ -83,7 +83,7 @@ impl Destination {
 
     /// Whether writing here would replace the file in S3 or HDFS that has this URL.
     pub(crate) fn replaces_object(&self, other: &Address) -> bool {
-        matches!(&self.place, Place::Object(address) if address.has_place_of(other))
+        matches!(&self.place, Place::Object(address) if other.overlaps(address))
     }
 
     /// Whether both would write the same file.

@@ -35,12 +35,10 @@ impl Input {
     /// `also_read` or another output.
     pub(crate) fn find(&self, also_read: &[&Path], outputs: &[(&str, &Destination)]) -> Result<Found<'_>, Error> {
         let files = InputFiles { records: self.records.clone(), ..InputFiles::find(&self.edges, &self.vertices)? };
-        // The name of a store in a file is its path.
-        let of_records = self.records.as_ref().map(|records| PathBuf::from(records.store.name()));
         let reads_stdin = self.edges.iter().chain(&self.vertices).any(|path| path == Path::new("-"));
         for (index, &(flag, output)) in outputs.iter().enumerate() {
             let stdin = reads_stdin.then_some(Path::new("/dev/stdin"));
-            let mut inputs = files.paths().chain(also_read.iter().copied()).chain(stdin).chain(of_records.as_deref());
+            let mut inputs = files.paths().chain(also_read.iter().copied().chain(stdin).map(Into::into));
             if let Some(input) = files.addresses().find(|input| output.replaces_object(input)) {
                 return Err(Error::Usage(format!("{flag} would overwrite the input {input}")));
             }
@@ -56,14 +54,23 @@ impl Input {
 }
 
 impl Found<'_> {
-    /// Checks that no store, named by its flag, replaces an input or is another output.
-    pub(crate) fn check_stores(&self, outputs: &[(&str, &StoreTarget)]) -> Result<(), Error> {
-        outputs.iter().enumerate().try_for_each(|(index, (flag, output))| {
-            if output.replaces(&self.files) {
-                return Err(Error::Usage(format!("{flag} would replace the input {output}")));
+    /// Checks that no store, named by its flag, replaces an input, is another output or is in one of the `files`.
+    pub(crate) fn check_stores(
+        &self,
+        stores: &[(&str, &StoreTarget)],
+        files: &[(&str, &Destination)],
+    ) -> Result<(), Error> {
+        stores.iter().enumerate().try_for_each(|(index, (flag, store))| {
+            if store.replaces(&self.files) {
+                return Err(Error::Usage(format!("{flag} would replace the input {store}")));
             }
-            match outputs[..index].iter().find(|(_, other)| other.to_string() == output.to_string()) {
-                Some((other, _)) => Err(Error::Usage(format!("{other} and {flag} both name {output}"))),
+            let is_twice =
+                |other: &StoreTarget| other.address().zip(store.address()).is_some_and(|(a, b)| a.overlaps(b));
+            let as_store = stores[..index].iter().find(|(_, other)| is_twice(other)).map(|(other, _)| other);
+            let own = store.file().and_then(|file| Destination::new(&file).ok());
+            let as_file = files.iter().find(|(_, file)| own.as_ref().is_some_and(|own| own.collides_with(file)));
+            match as_store.or(as_file.map(|(other, _)| other)) {
+                Some(other) => Err(Error::Usage(format!("{other} and {flag} both name {store}"))),
                 None => Ok(()),
             }
         })

@@ -9,6 +9,8 @@ use graphhost_formats::{Input, InputError, InputOptions, Needs, Summary};
 use graphhost_graph::{Budget, Graph, SharedBytes};
 use graphhost_stores::{Address, Holds, Object, Records, Tables};
 
+use crate::store::file_of;
+
 /// Deeper than any partitioned table, and the end of a cycle of links.
 const DEEPEST_FOLDER: usize = 16;
 
@@ -76,17 +78,19 @@ impl InputFiles {
     }
 
     /// Every local file.
-    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.edges.iter().chain(&self.vertices).filter_map(Source::path)
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let of_records = self.records.as_ref().and_then(|records| file_of(&*records.store));
+        self.edges.iter().chain(&self.vertices).filter_map(Source::path).map(Into::into).chain(of_records)
     }
 
     /// The URL of every table and object.
     pub(crate) fn addresses(&self) -> impl Iterator<Item = &Address> {
-        self.edges.iter().chain(&self.vertices).filter_map(|source| match &source.place {
+        let of_sources = self.edges.iter().chain(&self.vertices).filter_map(|source| match &source.place {
             Place::Object(object) => Some(&object.address),
             Place::Table(address) => Some(address),
             Place::Stdin | Place::File(_) => None,
-        })
+        });
+        of_sources.chain(self.records.as_ref().and_then(|records| records.store.address()))
     }
 
     /// The size of all the input, unless some of it is a stream or in a database.

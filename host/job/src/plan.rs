@@ -5,11 +5,11 @@ use std::path::Path;
 use graphhost_contract::Manifest;
 use graphhost_export::{Format, Out};
 use graphhost_graph::{Adjacency, Budget};
-use graphhost_stores::Holds;
+use graphhost_stores::{Address, Holds};
 
 use crate::input::Found;
 use crate::output::{Content, Target};
-use crate::store::{StoreTarget, check_mode};
+use crate::store::{StoreTarget, check_mode, failure, for_store};
 use crate::{Algorithm, Destination, Error, InputFiles, Job, Part, Phase, Selection, Staged, Stats, Watcher};
 use graphhost_answer::{Outcome, Traits};
 
@@ -38,13 +38,16 @@ impl Job {
                 Some(StoreTarget::Records(_)) if part != Part::Vertices => {
                     return Err(Error::Usage(format!("{flag} takes a file or a table, and no records")));
                 }
-                Some(store) => stores.push((flag, self.selection(part, Format::Csv), store)),
+                Some(store) => {
+                    stores.push((flag, for_store(self.selection(part, Format::Csv), self.write_mode), store))
+                }
                 None => {
                     let target = output.check(Content::Result(part))?;
                     targets.push((flag, self.selection(part, target.format), target));
                 }
             }
         }
+        stores.sort_by_key(|(.., store)| store.lacks_transactions());
         check_mode(self.write_mode, !stores.is_empty())?;
         targets.sort_by_key(|(.., target)| target.destination.is_stream());
         let mut outputs: Vec<_> = targets.iter().map(|(flag, _, target)| (*flag, &target.destination)).collect();
@@ -56,9 +59,14 @@ impl Job {
         targets.iter().try_for_each(|(_, selection, _)| selection.check(&traits))?;
         let stats = self.stats.as_deref().map(Destination::new).transpose()?;
         outputs.extend(stats.iter().map(|file| ("--stats", file)));
+        if let Some(checkpoints) = &self.checkpoints
+            && Address::of(&checkpoints.folder).map_err(failure)?.is_some()
+        {
+            return Err(Error::Usage("--checkpoint takes a local folder, and no URL".into()));
+        }
         self.settings.check_checkpoints(self.checkpoints.is_some())?;
         let input = self.input.find(&self.other_files(), &outputs)?;
-        input.check_stores(&Vec::from_iter(stores.iter().map(|(flag, _, store)| (*flag, store))))?;
+        input.check_stores(&Vec::from_iter(stores.iter().map(|(flag, _, store)| (*flag, store))), &outputs)?;
         for (_, selection, store) in &stores {
             selection.check(&traits)?;
             if store.holds_edges() && (self.top.is_some() || manifest.mutates.is_some()) {
@@ -126,12 +134,12 @@ impl Plan<'_> {
         &self,
         watcher: &dyn Watcher,
         write: impl Fn(&Selection, Out) -> Result<(), Error>,
-        stats: impl FnOnce() -> Stats,
+        stats: impl FnOnce() -> Result<Stats, Error>,
     ) -> Result<(Vec<Staged>, Stats), Error> {
         let mut destinations = self.targets.iter().map(|(.., target)| &target.destination).chain(&self.stats);
         watcher.phase(Phase::Writing { to_stream: destinations.any(Destination::is_stream) });
         let staged = self.targets.iter().map(|(_, selection, target)| target.stage(|out| write(selection, out)));
-        let (mut staged, stats) = (staged.collect::<Result<Vec<_>, _>>()?, stats());
+        let (mut staged, stats) = (staged.collect::<Result<Vec<_>, _>>()?, stats()?);
         if let Some(file) = &self.stats {
             let json = serde_json::to_string_pretty(&stats).expect("stats are plain data");
             staged.push(file.stage(|out| Ok(writeln!(out, "{json}")?))?);

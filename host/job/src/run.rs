@@ -101,11 +101,13 @@ impl Job {
         let outcome = Outcome { results, aggregators, traits: &Traits::of(manifest), id_type };
         let write =
             |selection: &Selection, out: Out| outcome.page(selection, budget)?.write(edges.as_ref(), out, budget);
-        if plan.uses_databases() {
-            watcher.phase(Phase::Writing { to_stream: false });
-        }
-        let mut staged = plan.stage_stores(outcome, out_edges.as_deref(), budget)?;
-        let (files, stats) = plan.stage(&*watcher, write, || stats.written(laps.lap()))?;
+        let mut staged = Vec::new();
+        // Stores come after the files, as some cannot take back what they are sent.
+        let then = || {
+            staged = plan.stage_stores(outcome, out_edges.as_deref(), budget)?;
+            Ok(stats.written(laps.lap()))
+        };
+        let (files, stats) = plan.stage(&*watcher, write, then)?;
         staged.extend(files);
         budget.check()?;
         if folder.is_some() {

@@ -1,14 +1,16 @@
 //! Outputs that are tables or records in a database.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use graphhost_export::Sheet;
 use graphhost_formats::InputError;
 use graphhost_graph::{Adjacency, Budget, Graph, ViewSpec};
-use graphhost_stores::{Address, Holds, RecordOutput, TableOutput, WriteMode};
+use graphhost_stores::{Address, DataStore, Holds, Kind, RecordOutput, TableOutput, WriteMode};
+use same_file::is_same_file;
 
-use crate::{Error, InputFiles, Output, Staged};
+use crate::{Carry, Error, InputFiles, Output, Selection, Staged};
 
 /// A database's part in the outputs.
 pub(crate) enum StoreTarget {
@@ -39,13 +41,36 @@ impl StoreTarget {
         .map_err(failure)
     }
 
+    pub fn address(&self) -> Option<&Address> {
+        match self {
+            Self::Table(table) => Some(&table.address),
+            Self::Records(records) => records.store.address(),
+        }
+    }
+
+    /// The local file that it is in, if it is.
+    pub fn file(&self) -> Option<PathBuf> {
+        match self {
+            Self::Table(table) => table.address.file().map(Into::into),
+            Self::Records(records) => file_of(&*records.store),
+        }
+    }
+
     pub fn replaces(&self, inputs: &InputFiles) -> bool {
-        let (mode, is_input) = match self {
-            Self::Table(table) => (table.mode, inputs.addresses().any(|input| input.has_place_of(&table.address))),
-            Self::Records(records) => (records.mode, false),
+        let (Self::Table(TableOutput { mode, .. }) | Self::Records(RecordOutput { mode, .. })) = self;
+        let is_input = match (self.address(), self.file()) {
+            (Some(address), _) => inputs.addresses().any(|input| input.overlaps(address)),
+            (None, file) => {
+                file.is_some_and(|file| inputs.paths().any(|path| is_same_file(path, &file).unwrap_or(false)))
+            }
         };
-        let is_of_records = inputs.records.as_ref().is_some_and(|records| records.store.name() == self.to_string());
-        mode == WriteMode::Replace && (is_input || is_of_records)
+        *mode == WriteMode::Replace && is_input
+    }
+
+    /// Whether it changes as the rows are sent, and so should be written after all that could still fail.
+    pub fn lacks_transactions(&self) -> bool {
+        let kind = self.address().map(Address::kind);
+        kind == Some(Kind::Redis) || (kind == Some(Kind::MongoDb) && matches!(self, Self::Records(_)))
     }
 
     pub fn holds_edges(&self) -> bool {
@@ -80,6 +105,23 @@ impl fmt::Display for StoreTarget {
             Self::Table(table) => table.address.fmt(formatter),
             Self::Records(records) => records.store.name().fmt(formatter),
         }
+    }
+}
+
+/// The name of a store that has no URL may be the path of its file.
+pub(crate) fn file_of(store: &dyn DataStore) -> Option<PathBuf> {
+    match store.address() {
+        Some(address) => address.file().map(Into::into),
+        None => Some(PathBuf::from(store.name())).filter(|path| !path.is_dir()),
+    }
+}
+
+/// What a store gets of a selection. An upsert carries only the columns that are asked for, since it would write them
+/// over the user's own.
+pub fn for_store(selection: Selection, mode: Option<WriteMode>) -> Selection {
+    match (&selection.carry, mode) {
+        (Carry::Usual, Some(WriteMode::Upsert)) => Selection { carry: Carry::Named(Vec::new()), ..selection },
+        _ => selection,
     }
 }
 

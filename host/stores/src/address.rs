@@ -1,5 +1,7 @@
 //! The URL of a table or of a file in a store. It is shown without its password.
 
+mod overlap;
+
 use std::fmt;
 use std::path::Path;
 
@@ -178,15 +180,6 @@ impl Address {
             && self.settings().eq(other.settings())
     }
 
-    /// Whether both name one table or one object, as far as their words tell.
-    pub fn has_place_of(&self, other: &Self) -> bool {
-        let real = |address: &Self| address.file().and_then(|file| file.canonicalize().ok());
-        let is_one_file = real(self).is_some_and(|file| Some(file) == real(other));
-        let is_one_database = (self.kind, &self.hosts, &self.path) == (other.kind, &other.hosts, &other.path);
-        let place = |address: &Self| [address.param("schema"), address.table().ok()].map(|name| name.map(String::from));
-        (is_one_file || is_one_database) && place(self) == place(other)
-    }
-
     /// The URL for a driver, with the password and with the settings that `keep` picks.
     pub(crate) fn for_driver(&self, keep: impl Fn(&str) -> bool) -> String {
         let encoded = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
@@ -243,11 +236,12 @@ impl fmt::Debug for Address {
     }
 }
 
-/// An argument for a message. If it is a URL, it comes without what may be a password.
+/// An argument for a message, without what may be a password.
 pub fn redacted(argument: &str) -> String {
-    let Some((scheme, rest)) = argument.split_once("://") else { return argument.into() };
-    let rest = rest.rsplit_once('@').map_or(rest, |(_, rest)| rest);
-    format!("{scheme}://{}", rest.split_once('?').map_or(rest, |(rest, _)| rest))
+    let (scheme, rest) = argument.find("://").map_or(("", argument), |at| argument.split_at(at + "://".len()));
+    let rest = rest.rsplit_once('@').filter(|(login, _)| login.contains(':')).map_or(rest, |(_, rest)| rest);
+    let end = rest.to_ascii_lowercase().find("password=").map_or(rest.len(), |at| at + "password=".len());
+    [scheme, &rest[..end]].concat()
 }
 
 #[cfg(test)]

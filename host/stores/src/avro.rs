@@ -11,10 +11,12 @@ use apache_avro::reader::datum::GenericDatumReader;
 use apache_avro::types::Value as Avro;
 use apache_avro::writer::datum::GenericDatumWriter;
 use apache_avro::{Codec, Reader, Writer};
+use graphhost_formats::shown;
 use graphhost_graph::lock;
 
 use crate::changes::{merge, project};
-use crate::{DataStore, Error, Key, KeyRange, Record, Result, Schema, Value, Visit};
+use crate::graph::shapes_graph;
+use crate::{DataStore, Error, Field, Key, KeyRange, Record, Result, Schema, Value, Visit};
 
 /// A store in one file. Such a file has no keys, so one field holds each record's: `edgeId`, `vertexId`, `id` or else
 /// the first. Every query reads the file from its start.
@@ -67,6 +69,12 @@ impl AvroStore {
         };
         if self.is_container {
             let mut records = Reader::new(file)?;
+            let stored = field_names(records.writer_schema());
+            let is_needed = |field: &&Field| shapes_graph(field) || !(field.is_nullable || field.has_default);
+            if let Some(field) = self.schema.fields.iter().filter(is_needed).find(|field| !stored.contains(&field.name))
+            {
+                return Err(Error::usage(format!("its records have no field {}", shown(&field.name))));
+            }
             while let Some(record) = records.next()
                 && give(record?)?
             {}
@@ -100,6 +108,15 @@ impl AvroStore {
     }
 
     fn write_file(&self, edits: &Edits, file: &File) -> Result<()> {
+        if self.is_container && !edits.ignores_file && self.path.exists() {
+            let stored = field_names(Reader::new(File::open(&self.path)?)?.writer_schema());
+            if let Some(name) = stored.iter().find(|name| self.schema.position(name).is_err()) {
+                return Err(Error::usage(format!(
+                    "its records would lose field {}, which the schema lacks",
+                    shown(name)
+                )));
+            }
+        }
         let (mut out, schema) = (BufWriter::new(file), &self.schema.avro);
         let each = |append: &mut dyn FnMut(Avro) -> Result<usize, apache_avro::Error>| {
             self.each(edits, &mut |key, record| {
@@ -195,6 +212,11 @@ impl DataStore for AvroStore {
         }
         Ok(())
     }
+}
+
+fn field_names(schema: &apache_avro::Schema) -> Vec<String> {
+    let apache_avro::Schema::Record(record) = schema else { return Vec::new() };
+    record.fields.iter().map(|field| field.name.clone()).collect()
 }
 
 fn from_avro(avro: Avro) -> Result<Value> {

@@ -30,8 +30,13 @@ impl Gora {
     /// Reads the files and connects.
     pub fn open(&self) -> Result<Arc<dyn DataStore>> {
         let mut schema = parsed(&self.schema, |text| Schema::parse(text, KeyKind::Text))?;
+        // Solr's mappings have the words of SQL's, so only their usual name tells them apart.
+        if self.mapping.as_deref().is_some_and(|path| path.ends_with("gora-solr-mapping.xml")) {
+            return Err(not_provided("Solr"));
+        }
+        let mut stored = schema.clone();
         let mapping =
-            self.mapping.as_deref().map(|path| parsed(path, |text| Mapping::parse(text, &schema))).transpose()?;
+            self.mapping.as_deref().map(|path| parsed(path, |text| Mapping::parse(text, &mut stored))).transpose()?;
         let key_type = schema.fields.get(AvroStore::key_field(&schema)).map(|field| &field.kind);
         let of_field = if matches!(key_type, Some(Type::Int | Type::Long)) { KeyKind::Integer } else { KeyKind::Text };
         schema.key = mapping.as_ref().map_or(of_field, |mapping| mapping.key);
@@ -44,6 +49,7 @@ impl Gora {
             Location::Avro { path, is_container: false } => return Ok(Arc::new(AvroStore::bare(path, schema))),
             Location::Database(address) => address,
         };
+        let schema = Schema { key: schema.key, ..stored };
         let (name, kind) = (address.to_string(), address.kind());
         if !self.is_output && address.file().is_some_and(|file| !file.exists()) {
             return Err(Error::usage("there is no such file").at(name));
@@ -61,15 +67,23 @@ impl Gora {
             _ if kind.holds_files() => Err(Error::usage("records are read from a database or a local Avro file")),
             _ => Err(Error::not_built(kind.name())),
         };
-        store.map_err(|error| error.at(name))
+        let check = |store: Arc<dyn DataStore>| match self.is_output && kind != Kind::Redis && !properties.may_create()
+        {
+            true if !store.schema_exists()? => Err(Error::usage("it does not exist, and autocreateschema is false")),
+            _ => Ok(store),
+        };
+        store.and_then(check).map_err(|error| error.at(name))
     }
 
     fn location(&self, properties: &Properties, mapping: Option<&Mapping>) -> Result<Location> {
         match (&self.location, &self.properties) {
-            (Some(path), _) => {
-                let file = || Location::Avro { path: path.clone(), is_container: true };
-                Ok(Address::of(path)?.map_or_else(file, Location::Database))
-            }
+            (Some(path), _) => match Address::of(path)? {
+                Some(address) => Ok(Location::Database(address)),
+                None if self.is_output && path.extension().is_none_or(|extension| extension != "avro") => {
+                    Err(Error::usage("records go to a database, or to a file that ends in .avro").at(path.display()))
+                }
+                None => Ok(Location::Avro { path: path.clone(), is_container: true }),
+            },
             (None, Some(path)) => {
                 properties.location(mapping, self.is_output).map_err(|error| error.at(path.display()))
             }

@@ -18,6 +18,12 @@ fn named(fields: &[Field], names: &[&str]) -> Option<usize> {
     names.iter().find_map(|name| fields.iter().position(|field| field.name.eq_ignore_ascii_case(name)))
 }
 
+/// Whether a graph would silently be another without this field.
+pub(crate) fn shapes_graph(field: &Field) -> bool {
+    let mut names = ENDS.as_flattened().iter().chain(&WEIGHTS).chain(&["edges"]);
+    names.any(|name| field.name.eq_ignore_ascii_case(name))
+}
+
 fn ends(fields: &[Field]) -> Option<[usize; 2]> {
     ENDS.iter().find_map(|&[source, target]| Some([named(fields, &[source])?, named(fields, &[target])?]))
 }

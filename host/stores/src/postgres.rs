@@ -1,6 +1,7 @@
 //! PostgreSQL.
 
 mod read;
+mod snapshot;
 mod tls;
 mod write;
 
@@ -14,12 +15,11 @@ use tokio_postgres::{Client, Config, SimpleQueryMessage};
 pub(crate) use self::read::rows;
 pub(crate) use self::write::{exists, stage};
 use crate::network::{CONNECT_PATIENCE, PATIENCE};
-use crate::sql::{self, quoted};
+use crate::sql::{self, Column, quoted};
 use crate::{Address, Error, Result, Type, Value};
 
 /// Floats are to read back exactly, and a scan is to start at the start, so that a row's number tells which it is.
 const SETTINGS: &str = "SET extra_float_digits = 3; SET bytea_output = hex; SET synchronize_seqscans = off";
-const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 /// A connection, which the thread that uses it drives.
 pub(crate) struct Link {
@@ -80,11 +80,11 @@ fn literal(text: &str) -> Result<String> {
 }
 
 impl sql::Link for Link {
-    /// The name of an exported snapshot, if the server gives one.
-    type Pin = Option<String>;
+    type Pin = Option<snapshot::Exported>;
 
     const BEGIN: &str = "BEGIN";
     const ORDERS_TEXT_BY_BYTES: bool = false;
+    const FOLDS_CASE: bool = false;
 
     fn connect(address: &Address) -> Result<Self> {
         let (mut config, runtime) = (config(address)?, Builder::new_current_thread().enable_all().build()?);
@@ -99,16 +99,12 @@ impl sql::Link for Link {
 
     fn pinned(address: &Address) -> Result<(Self, Self::Pin)> {
         let mut link = Self::connect(address)?;
-        link.run(BEGIN_READING)?;
-        let Ok(names) = link.values("SELECT pg_export_snapshot()", &[]) else {
-            return link.run(&format!("ROLLBACK; {BEGIN_READING}")).map(|()| (link, None));
-        };
-        Ok((link, names.first().map(Value::to_text)))
+        link.begin_reading(address).map(|exported| (link, exported))
     }
 
     fn join(address: &Address, pin: &Self::Pin) -> Option<Self> {
-        let (name, link) = (literal(pin.as_ref()?).ok()?, Self::connect(address).ok()?);
-        link.run(&format!("{BEGIN_READING}; SET TRANSACTION SNAPSHOT {name}")).ok().map(|()| link)
+        let (exported, link) = (pin.as_ref()?, Self::connect(address).ok()?);
+        link.share(exported).ok().map(|()| link)
     }
 
     fn table_name(address: &Address, table: &str) -> String {
@@ -118,13 +114,18 @@ impl sql::Link for Link {
         }
     }
 
-    fn columns(&mut self, table: &str) -> Result<Vec<String>> {
-        let of_table = format!("attrelid = to_regclass({}) AND attnum > 0 AND NOT attisdropped", literal(table)?);
-        Ok(self
-            .values(&format!("SELECT attname FROM pg_attribute WHERE {of_table}"), &[])?
-            .iter()
-            .map(Value::to_text)
-            .collect())
+    fn columns(&mut self, table: &str) -> Result<Vec<Column>> {
+        let sql = format!(
+            "SELECT attname, typcategory = 'N' FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid \
+             WHERE attrelid = to_regclass({}) AND attnum > 0 AND NOT attisdropped",
+            literal(table)?
+        );
+        let mut columns = Vec::new();
+        self.query(&sql, &[], &mut |row| {
+            columns.push(Column { name: row[0].to_text(), is_numeric: row[1].to_text() == "t" });
+            Ok(true)
+        })?;
+        Ok(columns)
     }
 
     fn column_type(kind: &Type) -> &'static str {

@@ -164,6 +164,7 @@ impl Type {
             (Self::Float, Float(value)) if (value as f32).is_finite() == value.is_finite() => {
                 Float((value as f32).into())
             }
+            (Self::Float | Self::Double, Text(text)) if let Ok(value) = text.parse() => self.fit(Integer(value))?,
             (Self::Float | Self::Double, Text(text)) if let Ok(value) = text.parse() => self.fit(Float(value))?,
             (Self::Text, value @ (Boolean(_) | Integer(_) | Float(_))) => Text(value.to_text()),
             (Self::Bytes, Text(text)) if let Some(Ok(bytes)) = text.strip_prefix("\\x").map(hex::decode) => {

@@ -11,6 +11,13 @@ pub(crate) use self::records::records;
 pub(crate) use self::rewrite::{Rewrite, upsert};
 use crate::{Address, Result, Type, Value};
 
+/// One column of a table that exists.
+pub(crate) struct Column {
+    pub name: String,
+    /// Whether it would turn the text `007` into the number 7.
+    pub is_numeric: bool,
+}
+
 /// One connection.
 pub(crate) trait Link: Send + Sized + 'static {
     /// What lets another connection see what this one sees.
@@ -21,6 +28,9 @@ pub(crate) trait Link: Send + Sized + 'static {
 
     /// Whether the usual index on a column of text has it in the order of its bytes.
     const ORDERS_TEXT_BY_BYTES: bool;
+
+    /// Whether names that differ only in case are one name, even in quotes.
+    const FOLDS_CASE: bool;
 
     fn connect(address: &Address) -> Result<Self>;
 
@@ -34,7 +44,7 @@ pub(crate) trait Link: Send + Sized + 'static {
     fn table_name(address: &Address, table: &str) -> String;
 
     /// The columns of a table, which is none if it does not exist. It is named as in SQL.
-    fn columns(&mut self, table: &str) -> Result<Vec<String>>;
+    fn columns(&mut self, table: &str) -> Result<Vec<Column>>;
 
     fn column_type(kind: &Type) -> &'static str;
 
@@ -79,18 +89,17 @@ pub(crate) struct Snapshot<L: Link> {
     address: Address,
     pub pin: L::Pin,
     leader: Mutex<L>,
-    spare: Mutex<Vec<L>>,
 }
 
 impl<L: Link> Snapshot<L> {
     pub fn begin(address: &Address) -> Result<Self> {
         let (leader, pin) = L::pinned(address)?;
-        Ok(Self { address: address.clone(), pin, leader: Mutex::new(leader), spare: Mutex::default() })
+        Ok(Self { address: address.clone(), pin, leader: Mutex::new(leader) })
     }
 
     /// A connection besides those in use, if one can be had.
     pub fn another(&self) -> Option<L> {
-        lock(&self.spare).pop().or_else(|| L::join(&self.address, &self.pin))
+        L::join(&self.address, &self.pin)
     }
 
     /// Without another connection, the work waits its turn on the first.
@@ -98,7 +107,9 @@ impl<L: Link> Snapshot<L> {
         if let Ok(mut leader) = self.leader.try_lock() {
             return work(&mut leader);
         }
-        let Some(mut link) = self.another() else { return work(&mut lock(&self.leader)) };
-        work(&mut link).inspect(|_| lock(&self.spare).push(link))
+        match self.another() {
+            Some(mut link) => work(&mut link),
+            None => work(&mut lock(&self.leader)),
+        }
     }
 }

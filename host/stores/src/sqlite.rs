@@ -13,7 +13,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, params_from_iter};
 
 pub(crate) use self::read::rows;
 pub(crate) use self::write::{exists, stage};
-use crate::sql::{self, quoted};
+use crate::sql::{self, Column, quoted};
 use crate::{Address, Error, Result, Type, Value};
 
 /// For another program's lock.
@@ -57,6 +57,7 @@ impl sql::Link for Link {
 
     const BEGIN: &str = "BEGIN IMMEDIATE";
     const ORDERS_TEXT_BY_BYTES: bool = true;
+    const FOLDS_CASE: bool = true;
 
     fn connect(address: &Address) -> Result<Self> {
         Self::open(address, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)
@@ -78,10 +79,14 @@ impl sql::Link for Link {
         format!("main.{}", quoted(table))
     }
 
-    fn columns(&mut self, table: &str) -> Result<Vec<String>> {
+    fn columns(&mut self, table: &str) -> Result<Vec<Column>> {
         let mut statement =
             self.0.prepare(&format!("PRAGMA main.table_info({})", table.trim_start_matches("main.")))?;
-        Ok(statement.query_map([], |row| row.get("name"))?.collect::<Result<_, _>>()?)
+        let column = |row: &rusqlite::Row| {
+            let declared: String = row.get("type")?;
+            Ok(Column { name: row.get("name")?, is_numeric: !declared.is_empty() && !holds_text(&declared) })
+        };
+        Ok(statement.query_map([], column)?.collect::<Result<_, _>>()?)
     }
 
     fn column_type(kind: &Type) -> &'static str {
@@ -121,6 +126,12 @@ impl sql::Link for Link {
         }
         Ok(())
     }
+}
+
+/// Whether a column of this declared type leaves text as it is, by SQLite's rules of affinity.
+fn holds_text(declared: &str) -> bool {
+    let declared = declared.to_uppercase();
+    !declared.contains("INT") && ["CHAR", "CLOB", "TEXT", "BLOB"].iter().any(|word| declared.contains(word))
 }
 
 fn param(value: &Value) -> ValueRef<'_> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Key, KeyRange, Query, Record, Result, Schema};
+use crate::{Address, Key, KeyRange, Query, Record, Result, Schema};
 
 /// Is given each record, and says whether it wants more. It must not call the store.
 pub type Visit<'a> = &'a mut dyn FnMut(Key, Record) -> Result<bool>;
@@ -39,6 +39,11 @@ pub trait DataStore: Send + Sync {
 
     /// Makes every change so far visible and lasting.
     fn flush(&self) -> Result<()>;
+
+    /// Its table's URL, if it has one, by which a job knows that an output is also an input.
+    fn address(&self) -> Option<&Address> {
+        None
+    }
 
     /// Keys that divide a range into about so many even parts. With none, it is read in one.
     fn split_keys(&self, _range: &KeyRange, _parts: usize) -> Result<Vec<Key>> {

@@ -113,6 +113,9 @@ fn the_slides_job_runs(kind: Kind) {
         folder.run(&format!("{job} --output-schema GEdgeResult.avsc")).succeeded();
         folder.run(&format!("{job} --output-schema GEdgeResult.avsc")).failed(2, &["exists already"]);
         folder.run(&format!("{job} --output-schema GEdgeResult.avsc --write-mode replace")).succeeded();
+        folder
+            .run(&format!("{job} --output-schema GEdge.avsc --write-mode upsert"))
+            .failed(2, &["only records of vertices"]);
         folder.run(&format!("{job} --output-schema GEdge.avsc --write-mode replace")).failed(2, &["replace the input"]);
     }
     let select = r#"SELECT "c_vertexInId" || ' ' || "c_vertexOutId" || ' ' || "c_edgeWeight" || ' ' || c_label FROM "GEdgeResultString" WHERE k = '1-2'"#;
@@ -143,6 +146,21 @@ fn vertex_records_hold_their_edges(kind: Kind) {
     assert_eq!(some.column("id"), ["0", "1", "2", "10", "11"]);
     assert_eq!(some.column("distance"), ["0.0", "1.5", "3.0", "", ""]);
     assert_eq!(some.numbers("vertexValue"), [Some(f64::INFINITY), Some(0.0), None, Some(13.5), None]);
+
+    // An upsert from some records, read both ways, leaves every edge as it was.
+    let back = "--output-schema GVertex.avsc --write-mode upsert --undirected --start-key 3 --end-key 4";
+    folder.run(&format!("run bfs -p source=5 --schema GVertex.avsc {files} {back}")).succeeded();
+    let all = folder.run(&format!("run bfs -p source=0 {read}")).succeeded().said(&["12 directed edges"]);
+    assert_eq!(all.column("vertexValue")[2..7], ["1.5", "2.0", "1.0", "0.0", "7.5"]);
+    folder.write("large.csv", "source,target\n16777217,x\n");
+    let groups = format!("run wcc -i large.csv --output-schema GVertex.avsc {files} --write-mode replace");
+    folder.run(&groups).failed(2, &["`16777217` does not fit"]);
+    if kind == Kind::Redis {
+        folder.write("single.properties", properties(&store));
+        folder
+            .run("run wcc --schema GVertex.avsc --mapping mapping.xml --properties single.properties")
+            .failed(2, &["none of the mapping's fields"]);
+    }
     match kind {
         Kind::Sqlite => super::sql(&store.folder, r#"UPDATE GVertexString SET c_edges = '{"4": "far"}' WHERE k = '3'"#),
         Kind::Postgres => _ = store.psql(r#"UPDATE "GVertexString" SET c_edges = '{"4": "far"}' WHERE k = '3'"#),
@@ -175,6 +193,13 @@ fn the_slides_job_runs_on_avro_files() {
         json!({"vertexId": "0", "vertexValue": 0.0, "edges": {"1": "1.5"}})
     );
 
+    folder.run("run wcc --schema GVertex.avsc -i edges.avro").failed(2, &["no field `vertexId`"]);
+    let onto_itself = "run wcc --schema GEdge.avsc -i edges.avro -o ./edges.avro";
+    folder.run(onto_itself).failed(2, &["overwrite the input"]);
+    folder
+        .run(&format!("{onto_itself} --output-schema GEdge.avsc --write-mode replace"))
+        .failed(2, &["replace the input"]);
+
     // Numeric ids, with an array of edges, as Giraph's guide has them.
     let edge = r#"{"type": "record", "name": "Edge", "fields": [{"name": "vertexId", "type": "long"}, {"name": "edgeValue", "type": "float"}]}"#;
     let fields = format!(
@@ -197,8 +222,9 @@ fn the_slides_job_runs_on_avro_files() {
 
 fn what_is_not_provided_is_refused_by_name() {
     let folder = with_schemas();
+    let stored = String::from_iter(EDGE_FIELDS.split(' ').map(|name| format!(r#"<field name="{name}"/>"#)));
     let class = |attributes: &str, inside: &str| {
-        format!(r#"<gora-otd><class name="GEdge" {attributes}>{inside}</class></gora-otd>"#)
+        format!(r#"<gora-otd><class name="GEdge" {attributes}>{inside}{stored}</class></gora-otd>"#)
     };
     for (mapping, default, words) in [
         (class(r#"table="t""#, r#"<field name="label" family="f" qualifier="q"/>"#), "", "HBase is not provided"),
@@ -211,6 +237,7 @@ fn what_is_not_provided_is_refused_by_name() {
         (class(r#"keyClass="java.util.UUID""#, ""), "", "`java.util.UUID` is not provided"),
         (class("", r#"<field name="colour"/>"#), "", "no field `colour`"),
         (class(r#"document="d""#, ""), "", "gora.mongodb.servers is not set"),
+        (r#"<gora-otd><class name="GEdge"/></gora-otd>"#.into(), "", "does not say where field `edgeWeight` is"),
         ("<gora-otd>".into(), "", "not valid XML"),
     ] {
         folder.write("mapping.xml", mapping);

@@ -55,8 +55,16 @@ fn users_documents_are_read_and_added_to() {
         .succeeded();
     assert_eq!(
         find(&store, "people", doc! { "_id": 2 }),
-        doc! { "_id": 2, "name": "two", "id": 2i64, "depth": 1i64, "previous": 1i64 }
+        doc! { "_id": 2, "name": "two", "depth": 1i64, "previous": 1i64 }
     );
+    command(&store, doc! { "insert": "stops", "documents": [{ "_id": a }, { "_id": b, "zone": 4 }] });
+    folder.run(&format!("{paths} --skip-bad-rows -o {} --write-mode upsert", store.url("stops"))).succeeded();
+    assert_eq!(
+        find(&store, "stops", doc! { "_id": b }),
+        doc! { "_id": b, "zone": 4, "distance": 2.0, "previous": a.to_hex() }
+    );
+    command(&store, doc! { "insert": "crm", "documents": [{ "_id": 1, "id": "crm-1" }] });
+    folder.run(&format!("run wcc -i edges.csv -o {} --write-mode upsert", store.url("crm"))).failed(2, &["key=_id"]);
     assert!(!command(&store, doc! { "listCollections": 1 }).to_string().contains("staged"));
 }
 

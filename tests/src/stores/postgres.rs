@@ -5,13 +5,14 @@ use libtest_mimic::Trial;
 use super::outages::interrupting;
 use super::run_with;
 use super::service::{Kind, PASSWORD, Service, with_certificates};
-use crate::support::{Folder, Outcome};
+use crate::support::{Folder, Outcome, eventually};
 
 pub fn trials() -> Vec<Trial> {
     trials![
         users_tables_views_and_queries_are_read,
         results_keep_the_type_of_the_ids_and_a_tables_other_columns,
         all_parts_and_tables_are_read_at_one_moment,
+        a_table_that_is_being_refilled_is_not_read_as_empty,
         tls_follows_sslmode,
     ]
 }
@@ -40,6 +41,8 @@ fn users_tables_views_and_queries_are_read() {
         query("select a, a + 1 as a from \"Road s\".t where c like '%x%' -- one").succeeded().column("id"),
         ["1", "2"]
     );
+    query("select 1 as src, array[2, 3] as dst").failed(2, &["`dst` holds lists"]);
+    assert_eq!(query("select 1.0 as src, 1 as dst").succeeded().column("id"), ["1"]);
     query("select 1, 2; drop view v").failed(2, &["multiple commands"]);
     query("select 1 as src, nextval('\"Road s\".t_n_seq') as dst").failed(2, &["read-only"]);
     query("select 1 as src, 1 / (3 - g) as dst from generate_series(1, 5) g").failed(2, &["division by zero"]);
@@ -69,7 +72,8 @@ fn results_keep_the_type_of_the_ids_and_a_tables_other_columns() {
         );
     }
     run("numbers", "people --write-mode upsert").failed(2, &["no column `id`", "key="]);
-    run("numbers", "people&key=no --write-mode upsert").succeeded();
+    folder.write("names.csv", "id,name\n1,one\n");
+    run("numbers", "people&key=no --write-mode upsert --vertices names.csv").succeeded();
     assert_eq!(store.psql("SELECT no, name, depth FROM people ORDER BY no"), "1||0\n2|two|1\n5|five|9");
 
     store.psql("CREATE VIEW near AS SELECT id FROM of_numbers; ALTER TABLE of_texts ADD CHECK (id <> '3'); INSERT INTO numbers VALUES (2, 3)");
@@ -102,6 +106,26 @@ fn all_parts_and_tables_are_read_at_one_moment() {
     };
     interrupting(store.port, false, change, run).succeeded().said(&["1,001 vertices", "1,000,000"]);
     assert!(readers.contains("ctid"), "it was not read in parts: {readers}");
+}
+
+fn a_table_that_is_being_refilled_is_not_read_as_empty() {
+    let (store, folder) = (Service::start(Kind::Postgres), Folder::new());
+    store.psql("CREATE TABLE e (src int, dst int)");
+    let has_lock = |test: &str| format!("SELECT FROM pg_locks WHERE relation IS NOT NULL AND {test}");
+    let awaited = format!(
+        "DO $$ BEGIN WHILE NOT EXISTS ({}) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$",
+        has_lock("NOT granted")
+    );
+    for (emptying, target) in [("TRUNCATE e", "2"), ("DROP TABLE e; CREATE TABLE e (src int, dst int)", "3")] {
+        std::thread::scope(|scope| {
+            scope.spawn(|| store.psql(&format!("{emptying}; INSERT INTO e VALUES (1, {target}); {awaited}")));
+            eventually(|| {
+                (store.psql(&format!("SELECT EXISTS ({})", has_lock("mode = 'AccessExclusiveLock'"))) == "t")
+                    .then_some(())
+            });
+            assert_eq!(folder.run(&format!("run wcc -i {}", store.url("e"))).succeeded().column("id"), ["1", target]);
+        });
+    }
 }
 
 fn tls_follows_sslmode() {

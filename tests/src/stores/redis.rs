@@ -27,6 +27,9 @@ fn a_table_has_goras_layout() {
     let found = store.redis_cli("ZRANGE hops.index 0 -1 WITHSCORES\nHGETALL hops.{2}\nHGETALL hops.{3}\nDBSIZE");
     assert_eq!(found, "-1 -1 2 2 3 3 id 2 depth 1 previous -1 id 3 4");
 
+    store.redis_cli("HSET mine.{2} depth deep");
+    folder.run(&format!("run bfs -p source=-1 -i edges.csv -o {}", store.url("mine"))).failed(2, &["exists already"]);
+
     // A weight that only a late row has must not be missed, nor a row among many of one score.
     let row = |n| format!("HSET e.{{{n}}} src {n} dst 0\nZADD e.index {} {n}\n", n / 2500);
     store.redis_cli(&(String::from_iter((0..6000).map(row)) + "HSET e.{5999} weight 2"));

@@ -51,5 +51,12 @@ fn results_go_into_the_file_that_they_came_from() {
         "integer1=0.5,integer2=0.5"
     );
     folder.run(&format!("run pagerank -i {url}edges -o {url}a --aggregator-output {url}a")).failed(2, &["both name"]);
+    sql(&folder, "CREATE TABLE People (ID TEXT PRIMARY KEY, Rank); INSERT INTO People VALUES ('01', 9), ('1', 9)");
+    folder.run(&format!("run pagerank -i {url}edges -o {url}people --write-mode upsert")).succeeded();
+    assert_eq!(text(&folder, "SELECT group_concat(id || '=' || rank) FROM people"), "01=9,1=0.5,2=0.5");
+    folder.write("padded.csv", "source,target\n01,2\n");
+    folder
+        .run(&format!("run pagerank -i padded.csv -o {url}ranks --write-mode upsert"))
+        .failed(2, &["cannot hold `01`"]);
     folder.run(&format!("run pagerank -i {url}edges -o graph.db")).failed(2, &["overwrite the input"]);
 }

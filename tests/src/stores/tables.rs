@@ -64,6 +64,9 @@ fn only_the_write_mode_changes_a_table(kind: Kind) {
     assert_eq!(rows("depth"), "1= 2=0 3=1 4=2");
     write("sssp -p source=3 -i more.csv --top 1 --write-mode replace").succeeded();
     assert_eq!(rows("distance"), "1= 3=0.0");
+    folder.write("padded.csv", "source,target\n007,7\n");
+    write("sssp -p source=007 -i padded.csv --write-mode replace").succeeded();
+    assert_eq!(rows("distance"), "1= 007=0.0 7=1.0");
 
     run_with(&folder, &format!("run wcc -i edges.csv --vertices {url} --write-mode replace -o"), &url)
         .failed(2, &["replace the input"]);
@@ -85,6 +88,10 @@ fn a_url_that_cannot_work_is_refused_without_its_password() {
         (format!("-i edges.csv --stats postgres://{closed}/d"), 2, "is a database"),
         (format!("postgres://{closed}/d -i edges.csv"), 2, "unexpected argument"),
         (format!("--schema postgres://{closed}/d"), 2, "cannot be opened"),
+        (format!("-i postgres:/{closed}/d"), 2, "no such file"),
+        (format!("-i host=h,password={PASSWORD}"), 2, "no such file"),
+        (format!("-i edges.csv --checkpoint s3://{closed}/d"), 2, "local folder"),
+        ("-i edges.csv -o sqlite:new.db?table=t --stats ./new.db".into(), 2, "both name"),
         ("-i edges.csv --write-mode create -o out.csv".into(), 2, "--write-mode is for a database"),
         ("-i sqlite:absent.db?table=t".into(), 2, "no such file"),
     ] {

@@ -7,11 +7,15 @@ use graphhost_graph::{Cell, ColumnKind, Id};
 use super::{Rows, each_part, each_row, id_of, names, spelled};
 use crate::batch::Batch;
 use crate::table::{Roles, choose_columns, directedness};
-use crate::{InputError, Sink};
+use crate::{InputError, Sink, shown};
 
 pub(crate) fn read_edges(table: &dyn Rows, sink: &Sink) -> Result<(), InputError> {
     let numeric: Vec<_> = table.headings().iter().map(|heading| heading.is_numeric).collect();
     let mut roles = choose_columns(&names(table), &numeric, sink)?;
+    if let Some(end) = [roles.source, roles.target].map(|at| &table.headings()[at]).iter().find(|end| end.is_nested) {
+        return Err(InputError::new(format!("column {} holds lists, and no ids", shown(&end.name)))
+            .fix("unnest it in a query or a view, or read the rows as vertex records with --schema"));
+    }
     roles.weight = roles.weight.filter(|_| sink.uses_weights());
     let kind_name = roles.kind.map(|kind| &table.headings()[kind].name);
     let columns = narrow(&mut roles);

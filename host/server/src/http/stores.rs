@@ -10,8 +10,8 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use futures_util::stream;
 use graphhost_api::{ExportRequest, Exported, Graph, ImportRequest, InputFlags, ResultQuery, StoreInfo};
-use graphhost_job::Part;
 use graphhost_job::stores::{Holds, TableOutput, Tables, write_snapshot};
+use graphhost_job::{Part, for_store};
 use tokio::sync::{mpsc, oneshot};
 
 use super::extract::{Id, JsonBody, Query};
@@ -111,7 +111,7 @@ pub async fn export_result(
     let ExportRequest { store, table, write_mode, part, top, carry } = request;
     let table = NamedStore::find(&app.config.stores, &caller, &store)?.writable_table(table.as_deref())?;
     let mode = write_mode.map_or(Ok(Default::default()), |mode| mode.parse()).map_err(Error::bad)?;
-    let selection = ResultQuery { part, top, carry, ..ResultQuery::default() }.selection()?;
+    let selection = for_store(ResultQuery { part, top, carry, ..ResultQuery::default() }.selection()?, Some(mode));
     let holds = if selection.part == Part::Vertices { Holds::Vertices } else { Holds::Edges };
     let (found, transfer) = (find_result(&app, &caller, &id).await?.1, app.transfers.begin(&caller)?);
     let ((tell, outcome), budget) = (oneshot::channel(), app.download_budget.clone());

@@ -4,14 +4,12 @@ use graphhost_formats::shown;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::not_provided;
+use crate::graph::shapes_graph;
 use crate::{Error, KeyKind, Result, Schema};
 
 /// What only the mappings of stores that are not provided have: an element's name, or an attribute's.
-const FOREIGN: [(&str, &[&str]); 3] = [
-    ("Cassandra", &["keyspace", "cassandraKey"]),
-    ("HBase", &["family", "qualifier"]),
-    ("Solr", &["core", "solrfield"]),
-];
+const FOREIGN: [(&str, &[&str]); 2] =
+    [("Cassandra", &["keyspace", "cassandraKey"]), ("HBase", &["family", "qualifier"])];
 
 /// The mapping of one schema.
 #[derive(Clone, Debug)]
@@ -25,8 +23,8 @@ pub(crate) struct Mapping {
     pub database: Option<String>,
     /// SQL's.
     pub key_column: Option<String>,
-    /// A place for each field of the schema that is stored.
-    pub fields: Vec<Option<Placed>>,
+    /// A place for each field of the schema.
+    pub fields: Vec<Placed>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +36,8 @@ pub(crate) struct Placed {
 }
 
 impl Mapping {
-    pub fn parse(xml: &str, schema: &Schema) -> Result<Self> {
+    /// Fields that are not stored are taken out of the schema.
+    pub fn parse(xml: &str, schema: &mut Schema) -> Result<Self> {
         let document =
             Document::parse_with_options(xml, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() });
         let document = document.map_err(|error| Error::usage(format!("the mapping is not valid XML: {error}")))?;
@@ -60,13 +59,20 @@ impl Mapping {
             key_column = key_column.or((field.attribute("primarykey") == Some("true")).then_some(column));
             fields[schema.position(name)?] = Some(Placed { column: column.into(), kind });
         }
+        if let Some((field, _)) =
+            schema.fields.iter().zip(&fields).find(|(field, placed)| placed.is_none() && shapes_graph(field))
+        {
+            return Err(Error::usage(format!("the mapping does not say where field {} is", shown(&field.name))));
+        }
+        let mut placed = fields.iter();
+        schema.fields.retain(|_| placed.next().is_some_and(Option::is_some));
         Ok(Self {
             key: key_kind(class.attribute("keyClass").unwrap_or("String"))?,
             table: table.into(),
             table_attribute,
             database: class.attribute("database").map(Into::into),
             key_column: key_column.map(Into::into),
-            fields,
+            fields: fields.into_iter().flatten().collect(),
         })
     }
 }

@@ -58,6 +58,7 @@ impl Properties {
         let address = match (mapping.map_or("", |mapping| mapping.table_attribute), class.as_str()) {
             ("document", _) | ("", "mongostore") => self.mongodb()?,
             ("prefix", _) | ("", "redisstore") => self.redis_address()?,
+            ("table", _) if !class.contains("solr") && self.get(&["sqlstore"], "jdbc.url").is_some() => self.sql()?,
             _ if let Some((_, store)) = foreign => return Err(not_provided(store)),
             ("table", _) | (_, "sqlstore") => self.sql()?,
             (_, "avrostore" | "datafileavrostore") => return self.avro(&class, is_output),
@@ -66,6 +67,10 @@ impl Properties {
             _ => return Err(not_provided(&shown(default))),
         };
         Ok(Location::Database(address))
+    }
+
+    pub fn may_create(&self) -> bool {
+        !self.get(&[], "autocreateschema").is_some_and(|allowed| allowed.eq_ignore_ascii_case("false"))
     }
 
     fn avro(&self, class: &str, is_output: bool) -> Result<Location> {

@@ -1,6 +1,6 @@
 //! From a graph and its results to a store's records.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use graphhost_export::{Loss, Sheet};
@@ -8,7 +8,7 @@ use graphhost_formats::shown;
 use graphhost_graph::{Adjacency, Budget, Graph};
 
 use super::{Nested, VERTEX_IDS, WEIGHTS, ends, named, nested};
-use crate::{DataStore, Error, Field, Key, KeyKind, Pending, Record, Result, Schema, Type, Value, WriteMode};
+use crate::{DataStore, Error, Field, Key, KeyKind, KeyRange, Pending, Record, Result, Schema, Type, Value, WriteMode};
 
 /// The fields that take the first result, if none has its name. Giraph's edge records have only a label to spare.
 const VALUES: [&str; 3] = ["vertexValue", "value", "label"];
@@ -33,6 +33,11 @@ impl RecordOutput {
     pub fn check(&self, results: &[&str]) -> Result<()> {
         let check = || {
             self.mode.allows(self.store.schema_exists()?)?;
+            if self.mode == WriteMode::Upsert && ends(&self.store.schema().fields).is_some() {
+                return Err(Error::usage(
+                    "only records of vertices have an id to upsert by; pass --write-mode create or replace",
+                ));
+            }
             match (results.first(), places(&self.store.schema().fields, results.iter().copied(), true).first()) {
                 (Some(result), Some(None)) => Err(Error::usage(format!(
                     "the schema has no field for the result; name one `{result}` or `vertexValue`"
@@ -76,8 +81,9 @@ impl RecordOutput {
     ) -> Result<Pending> {
         let (store, name) = (self.store.clone(), self.store.name());
         let places = places(&store.schema().fields, vertices.headings().skip(1), has_result);
-        let maker = Maker { schema: store.schema(), vertices, edges, places, budget };
         let put = || {
+            let known = if self.mode == WriteMode::Upsert { keys_by_id(&*store)? } else { HashMap::new() };
+            let maker = Maker { schema: store.schema(), vertices, edges, places, known, has_result, budget };
             // A value that does not fit is found before anything is changed.
             maker.each(&mut |key, record| maker.schema.fit(&key, record).map(drop))?;
             match (self.mode, store.schema_exists()?) {
@@ -89,6 +95,19 @@ impl RecordOutput {
         put().map_err(|error| error.at(&name))?;
         Ok(Pending::new(name, move || store.flush()))
     }
+}
+
+/// The key of each vertex that has a record, under the id that it is read with.
+fn keys_by_id(store: &dyn DataStore) -> Result<HashMap<String, Key>> {
+    let (mut keys, id_field) = (HashMap::new(), named(&store.schema().fields, &VERTEX_IDS));
+    if store.schema_exists()? {
+        store.scan(&KeyRange::default(), id_field.as_slice(), &mut |key, mut record| {
+            let id = id_field.and_then(|field| record.swap_remove(field)).filter(|id| *id != Value::Null);
+            keys.insert(id.map_or_else(|| key.to_string(), |id| id.to_text()), key);
+            Ok(true)
+        })?;
+    }
+    Ok(keys)
 }
 
 /// The field for each column, if it has one.
@@ -110,6 +129,9 @@ struct Maker<'a> {
     edges: Option<&'a Adjacency>,
     /// For the columns after the ids.
     places: Vec<Option<usize>>,
+    /// The records that are upserted in, by id.
+    known: HashMap<String, Key>,
+    has_result: bool,
     budget: &'a Budget,
 }
 
@@ -123,11 +145,13 @@ impl Maker<'_> {
                 return self.edge_records(row, ends, put);
             }
             let mut record = self.results(row)?;
-            id_field.inspect(|&field| record[field] = Some(self.id(row)));
-            if let Some((field, nested)) = &nested {
+            let known = (!self.known.is_empty()).then(|| self.known.get(&self.id(row).to_text())).flatten();
+            id_field.filter(|_| known.is_none()).inspect(|&field| record[field] = Some(self.id(row)));
+            // A job may have read only some of a vertex's edges, or read them both ways.
+            if let Some((field, nested)) = nested.as_ref().filter(|_| known.is_none() || !self.has_result) {
                 record[*field] = Some(self.nested_edges(row, nested)?);
             }
-            put(self.schema.key.key(self.id(row))?, record)
+            put(known.cloned().map_or_else(|| self.schema.key.key(self.id(row)), Ok)?, record)
         })
     }
 

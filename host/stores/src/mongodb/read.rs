@@ -14,7 +14,7 @@ use crate::table::{Fields, SAMPLE_ROWS, parallel_parts};
 use crate::{Address, Error, Holds, Result};
 
 const LEAST_PART_DOCUMENTS: u64 = 50_000;
-/// A range is read through the index, which takes the server about three times as long for each document.
+/// A range is read through the index, which takes the server longer for each document than a plain scan.
 const LEAST_PARTS: usize = 4;
 /// The random documents from which the end of each part is estimated.
 const SAMPLES_PER_PART: usize = 32;
@@ -28,7 +28,9 @@ pub(crate) fn rows(server: Arc<Server>, address: &Address, holds: Holds) -> Resu
         return Err(Error::usage("there is no such collection"));
     }
     let mut id = None;
-    server.find(collection, doc! {}, FindOptions::builder().limit(SAMPLE_ROWS as i64).build(), |document| {
+    // Any field of a vertex may be carried, so none may be missed.
+    let limit = (holds == Holds::Edges || address.param("fields").is_some()).then_some(SAMPLE_ROWS as i64);
+    server.find(collection, doc! {}, FindOptions::builder().limit(limit).build(), |document| {
         has_own_ids |= document.get("_id")?.is_some_and(|id| id.as_object_id().is_none());
         id = Some(Heading::loose("_id", false));
         sample(document, "", &mut fields).map(|()| true)
@@ -54,6 +56,7 @@ fn sample(document: &RawDocument, prefix: &str, fields: &mut Fields) -> Result<(
         match (value, cell(value)) {
             _ if path == "_id" => {}
             (RawBsonRef::Document(inner), _) => sample(inner, &(path + "."), fields)?,
+            (RawBsonRef::Array(_), _) => fields.saw_list(&path),
             (_, Some(Cell::Empty)) => fields.saw(&path, None),
             (RawBsonRef::Decimal128(_), _) | (_, Some(Cell::Integer(_) | Cell::Float(_))) => {
                 fields.saw(&path, Some(true))

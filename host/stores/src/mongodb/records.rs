@@ -27,14 +27,13 @@ struct Store {
     address: Address,
     collection: String,
     schema: Schema,
-    places: Vec<Option<Placed>>,
+    places: Vec<Placed>,
     changes: Arc<Mutex<Changes>>,
 }
 
 impl Store {
     fn id(&self, key: &Key) -> Bson {
-        let is_object_id =
-            self.places.iter().flatten().any(|placed| placed.column == "_id" && placed.kind == "objectid");
+        let is_object_id = self.places.iter().any(|placed| placed.column == "_id" && placed.kind == "objectid");
         bson(key.clone().into(), if is_object_id { "objectid" } else { "" })
     }
 
@@ -91,7 +90,7 @@ impl Store {
 
     fn update(&self, key: &Key, record: Record) -> Document {
         let (mut set, mut unset) = (Document::new(), Document::new());
-        for (placed, value) in self.places.iter().zip(record).filter_map(|(placed, value)| placed.as_ref().zip(value)) {
+        for (placed, value) in self.places.iter().zip(record).filter_map(|(placed, value)| Some((placed, value?))) {
             match value {
                 _ if placed.column == "_id" => None,
                 Value::Null => unset.insert(&placed.column, 1),
@@ -112,6 +111,10 @@ impl DataStore for Store {
 
     fn name(&self) -> String {
         self.address.to_string()
+    }
+
+    fn address(&self) -> Option<&Address> {
+        Some(&self.address)
     }
 
     fn schema_exists(&self) -> Result<bool> {
@@ -151,19 +154,16 @@ impl DataStore for Store {
         if range.single().is_none() {
             self.check_keys()?;
         }
-        let paths = fields.iter().filter_map(|&field| Some(self.places[field].as_ref()?.column.as_str()));
+        let paths = fields.iter().map(|&field| self.places[field].column.as_str());
         let by_bytes = range.single().is_none().then(|| Collation::builder().locale("simple").build());
         let options = FindOptions::builder().projection(projection(paths.chain(["_id"]))).collation(by_bytes).build();
         self.server.find(&self.collection, self.filter(range), options, |document| {
-            let read = |path: Option<&str>, kind| match path.map(|path| at_path(document, path)).transpose()?.flatten()
-            {
+            let read = |path: &str, kind| match at_path(document, path)? {
                 Some(found) => value(found, kind),
                 None => Ok(Value::Null),
             };
-            let key = self.key(read(Some("_id"), None)?)?;
-            let field = |&at: &usize| {
-                read(self.places[at].as_ref().map(|placed| &*placed.column), Some(&self.schema.fields[at].kind))
-            };
+            let key = self.key(read("_id", None)?)?;
+            let field = |&at: &usize| read(&self.places[at].column, Some(&self.schema.fields[at].kind));
             let record = self.schema.found(&key, fields, fields.iter().map(field).collect::<Result<Vec<_>>>()?)?;
             visit(key, record)
         })

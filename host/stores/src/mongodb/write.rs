@@ -2,7 +2,7 @@
 
 use graphhost_graph::Cell;
 use mongodb::bson::raw::CStr;
-use mongodb::bson::{RawBsonRef, RawDocumentBuf, doc};
+use mongodb::bson::{Bson, RawBsonRef, RawDocumentBuf, doc};
 
 use super::{Server, wait};
 use crate::network::RUNTIME;
@@ -33,27 +33,51 @@ pub(crate) fn stage(writing: Writing) -> Result<Pending> {
     let staged =
         Staged { server: Server::connect(&address)?, name: format!("graphhost.staged.{:016x}", fastrand::u64(..)) };
     wait(async { Ok(staged.server.database.create_collection(&staged.name).await?) })?;
-    let key = address.param("key").unwrap_or("_id").to_owned();
     fill(&staged, writing, holds == Holds::Vertices && address.param("key").is_none())?;
     Ok(Pending::new(address.clone(), move || {
         let (Staged { server, name }, target) = (&staged, address.table()?);
         let exists = server.has(target)?;
         mode.allows(exists)?;
-        wait(async {
-            if exists && mode == WriteMode::Upsert {
-                let own_ids = (key != "_id").then(|| doc! { "$unset": "_id" });
-                // An id may be stored as another type of number, which must not be changed.
-                let merged = [doc! { "$replaceWith": { "$mergeObjects": ["$$ROOT", "$$new", { "_id": "$_id" }] } }];
-                let merge = doc! { "$merge": { "into": target, "on": key, "whenMatched": merged.to_vec() } };
-                server.collection(name).aggregate(own_ids.into_iter().chain([merge])).await?;
-            } else {
-                let [from, to] = [name, target].map(|collection| format!("{}.{collection}", address.path));
-                let rename = doc! { "renameCollection": from, "to": to, "dropTarget": mode == WriteMode::Replace };
-                server.client.database("admin").run_command(rename).await?;
-            }
-            Ok(())
-        })
+        if exists && mode == WriteMode::Upsert {
+            return merge(&staged, target, address.param("key"));
+        }
+        let [from, to] = [name, target].map(|collection| format!("{}.{collection}", address.path));
+        let rename = doc! { "renameCollection": from, "to": to, "dropTarget": mode == WriteMode::Replace };
+        wait(async { Ok(server.client.database("admin").run_command(rename).await.map(drop)?) })
     }))
+}
+
+/// One of the target's documents shows where its ids are, and of which type.
+fn merge(Staged { server, name }: &Staged, target: &str, key: Option<&str>) -> Result<()> {
+    let sample = wait(async { Ok(server.collection(target).find_one(doc! {}).await?) })?.unwrap_or_default();
+    let mut stages = Vec::new();
+    match (key, sample.get("id").map(Bson::to_string)) {
+        (None, Some(id)) if Some(&id) != sample.get("_id").map(Bson::to_string).as_ref() => {
+            return Err(Error::usage("its documents have an `_id` and another `id`; add &key=_id or &key=id"));
+        }
+        (None, None) if !sample.is_empty() => stages.push(doc! { "$unset": "id" }),
+        (Some(key), _) if key != "_id" => stages.push(doc! { "$unset": "_id" }),
+        _ => {}
+    }
+    let key = key.unwrap_or("_id");
+    let kind = match sample.get(key) {
+        Some(Bson::ObjectId(_)) => "objectId",
+        Some(Bson::Int32(_) | Bson::Int64(_) | Bson::Double(_)) => "long",
+        Some(Bson::String(_)) => "string",
+        None => "",
+        Some(_) => return Err(Error::usage("its ids are neither numbers, text nor ObjectIds")),
+    };
+    if !kind.is_empty() {
+        // An id takes that type only if it is still spelled the same.
+        let id = format!("${key}");
+        let converted = doc! { "$convert": { "input": &id, "to": kind, "onError": &id } };
+        let is_same = doc! { "$eq": [{ "$toString": &converted }, { "$toString": &id }] };
+        stages.push(doc! { "$set": { key: { "$cond": [is_same, converted, id] } } });
+    }
+    // An id may be stored as another type of number, which must not be changed.
+    let merged = doc! { "$replaceWith": { "$mergeObjects": ["$$ROOT", "$$new", { "_id": "$_id" }] } };
+    stages.push(doc! { "$merge": { "into": target, "on": key, "whenMatched": [merged] } });
+    wait(async { Ok(server.collection(name).aggregate(stages).await.map(drop)?) })
 }
 
 /// Each batch is made while the last is on its way.

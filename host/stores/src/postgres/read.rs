@@ -8,8 +8,9 @@ use futures_util::TryStreamExt;
 use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow, number_or_text, recycled, shown};
 use graphhost_graph::{Cell, ColumnKind};
 use tokio_postgres::Column;
-use tokio_postgres::types::Type;
+use tokio_postgres::types::{Kind, Type};
 
+use super::snapshot::{query, rewritten, source};
 use super::{Link, literal};
 use crate::sql::{Link as _, Snapshot, quoted};
 use crate::table::parallel_parts;
@@ -26,14 +27,13 @@ const HEADER_BYTES: usize = 19;
 
 pub(crate) fn rows(snapshot: Arc<Snapshot<Link>>, address: &Address) -> Result<Box<dyn Rows>> {
     address.allow(if address.param("query").is_some() { &["query"] } else { &["table", "schema"] }, None)?;
-    let query = address.param("query").map(|sql| sql.trim_end_matches(|c: char| c == ';' || c.is_whitespace()));
-    let source = match query {
-        // The line break ends any comment.
-        Some(sql) => format!("({sql}\n)"),
-        None => Link::table_name(address, address.table()?),
-    };
+    let (query, source) = (query(address), source(address)?);
     let (statement, pages) = snapshot.with_link(|link| {
-        // Alone, a query can be seen to be one whole statement.
+        if let Some(exported) = &snapshot.pin
+            && !link.hold(exported, address)?
+        {
+            return Err(rewritten());
+        }
         let statement = link.runtime.block_on(link.client.prepare(query.unwrap_or(&format!("TABLE {source}"))))?;
         let pages = if query.is_none() && snapshot.pin.is_some() { pages(link, &source)? } else { 0 };
         Ok::<_, Error>((statement, pages))
@@ -74,6 +74,7 @@ fn column(column: &Column) -> (Heading, Wire) {
         Type::FLOAT4 | Type::FLOAT8 => (ColumnKind::Float, Wire::Float),
         Type::BOOL => (ColumnKind::Boolean, Wire::Boolean),
         Type::NUMERIC => return (Heading::loose(column.name(), true), Wire::Numeric),
+        _ if matches!(column.type_().kind(), Kind::Array(_)) => return (Heading::nested(column.name()), Wire::Text),
         _ => (ColumnKind::Text, Wire::Text),
     };
     (Heading::typed(column.name(), kind), wire)
@@ -179,6 +180,14 @@ fn garbled() -> Error {
     Error::failed("the server's rows are cut short or not valid")
 }
 
+/// As an id, `2.0` is `2`.
+fn without_zero_fraction(number: &str) -> &str {
+    number
+        .split_once('.')
+        .filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'))
+        .map_or(number, |(whole, _)| whole)
+}
+
 #[inline]
 fn decode<'a>(message: &'a [u8], wires: &[Wire], cells: &mut Vec<Cell<'a>>) -> Option<()> {
     cells.clear();
@@ -197,7 +206,7 @@ fn decode<'a>(message: &'a [u8], wires: &[Wire], cells: &mut Vec<Cell<'a>>) -> O
             (Wire::Float, _) => Cell::Float(f32::from_be_bytes(bytes.try_into().ok()?).into()),
             (Wire::Boolean, _) => Cell::Boolean(bytes == [1]),
             (Wire::Text, _) => Cell::Text(str::from_utf8(bytes).ok()?),
-            (Wire::Numeric, _) => number_or_text(str::from_utf8(bytes).ok()?),
+            (Wire::Numeric, _) => number_or_text(without_zero_fraction(str::from_utf8(bytes).ok()?)),
         });
     }
     rest.is_empty().then_some(())

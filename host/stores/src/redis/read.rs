@@ -26,7 +26,7 @@ pub(crate) fn rows(address: &Address, holds: Holds, budget: &Budget) -> Result<B
     };
     let mut table =
         Table { address: address.clone(), keys, fields: Fields::default(), key_column: None, budget: budget.clone() };
-    let Some(first) = table.pages(0).next(connection)? else {
+    let Some(fields) = table.sample(connection, holds == Holds::Vertices)? else {
         return Err(Error::usage(match &table.keys {
             Keys::Matching(_) => "no hash has such a key".into(),
             Keys::Listed(_, index) => {
@@ -34,11 +34,7 @@ pub(crate) fn rows(address: &Address, holds: Holds, budget: &Budget) -> Result<B
             }
         }));
     };
-    let mut sample = pipe();
-    first.iter().take(SAMPLE_ROWS).for_each(|member| _ = sample.cmd("HGETALL").arg(table.key(member)));
-    for (name, value) in sample.query::<Vec<Vec<(String, Vec<u8>)>>>(connection)?.into_iter().flatten() {
-        table.fields.saw(&name, Some(str::from_utf8(&value).is_ok_and(|text| text.parse::<f64>().is_ok())));
-    }
+    table.fields = fields;
     table.fields.settle(address, holds);
     if holds == Holds::Vertices && pattern.is_none() && table.fields.headings.iter().all(|heading| heading.name != "id")
     {
@@ -105,6 +101,24 @@ impl Table {
                 charge: self.budget.empty_reservation(),
             },
         }
+    }
+
+    /// The fields of the first rows, or of all. `None` if there is no row.
+    fn sample(&self, connection: &mut Connection, all: bool) -> Result<Option<Fields>> {
+        let mut found = None;
+        for mut pages in (0..self.parts()).map(|part| self.pages(part)) {
+            while (all || found.is_none())
+                && let Some(page) = pages.next(connection)?
+            {
+                let (fields, mut asked): (&mut Fields, _) = (found.get_or_insert_default(), pipe());
+                page.iter().for_each(|member| _ = asked.cmd("HGETALL").arg(self.key(member)));
+                for (name, value) in asked.query::<Vec<Vec<(Vec<u8>, Vec<u8>)>>>(connection)?.into_iter().flatten() {
+                    let is_number = str::from_utf8(&value).is_ok_and(|text| text.parse::<f64>().is_ok());
+                    fields.saw(str::from_utf8(&name).map_err(|_| Error::usage(NOT_TEXT))?, Some(is_number));
+                }
+            }
+        }
+        Ok(found)
     }
 
     fn key(&self, member: &[u8]) -> Vec<u8> {

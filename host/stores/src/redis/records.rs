@@ -14,6 +14,8 @@ use crate::changes::Changes;
 use crate::gora::{Mapping, Placed, RedisSettings};
 use crate::{Address, DataStore, Error, Key, KeyRange, Record, Result, Schema, Type, Value, Visit};
 
+const PROBED_RECORDS: usize = 64;
+
 pub(crate) fn records(
     mut address: Address,
     schema: Schema,
@@ -26,15 +28,14 @@ pub(crate) fn records(
     }
     let prefix = address.table().unwrap_or(&mapping.table).to_owned();
     let address = master(&address, settings.master.as_deref())?.with("table", &prefix);
-    let place = |(placed, field): (Option<Placed>, &crate::Field)| {
-        let Placed { column, kind } = placed?;
+    let place = |(Placed { column, kind }, field): (Placed, &crate::Field)| {
         let shape = match (kind.as_str(), &field.kind) {
             _ if !settings.is_multikey => Shape::InHash,
             ("list", Type::List(_)) => Shape::List,
             ("hash", Type::Map(_) | Type::Record(_)) => Shape::Hash,
             _ => Shape::String,
         };
-        Some((column, shape))
+        (column, shape)
     };
     let places = mapping.fields.into_iter().zip(&schema.fields).map(place).collect();
     let idle = Mutex::new(vec![connect(&address)?]);
@@ -54,8 +55,8 @@ struct Store {
     address: Address,
     schema: Schema,
     index: Index,
-    /// The column of each field that is stored.
-    places: Vec<Option<(String, Shape)>>,
+    /// The column of each field.
+    places: Vec<(String, Shape)>,
     idle: Mutex<Vec<Connection>>,
     changes: Mutex<Changes>,
 }
@@ -76,7 +77,7 @@ impl Store {
         let mut commands = pipe();
         for (key, record) in changes.take() {
             let row = self.index.row(key.to_string().as_bytes());
-            let set = self.places.iter().zip(record).filter_map(|(place, value)| place.as_ref().zip(value));
+            let set = self.places.iter().zip(record).filter_map(|(place, value)| Some((place, value?)));
             set.for_each(|((column, shape), value)| set_field(&mut commands, &row, column, *shape, value));
             let score = if let Key::Integer(key) = key { key } else { 0 };
             commands.cmd("ZADD").arg(&self.index.name).arg(score).arg(key.to_string());
@@ -89,9 +90,42 @@ impl Store {
     }
 
     fn remove_own_keys(&self, commands: &mut Pipeline, row: &[u8]) {
-        for (column, _) in self.places.iter().flatten().filter(|(_, shape)| *shape != Shape::InHash) {
+        for (column, _) in self.places.iter().filter(|(_, shape)| *shape != Shape::InHash) {
             commands.cmd("UNLINK").arg(own_key(row, column)).ignore();
         }
+    }
+
+    fn fetch(&self, connection: &mut Connection, keys: &[Key], fields: &[usize]) -> Result<Vec<Record>> {
+        let mut commands = pipe();
+        for row in keys.iter().map(|key| self.index.row(key.to_string().as_bytes())) {
+            for (column, shape) in fields.iter().map(|&field| &self.places[field]) {
+                match shape {
+                    Shape::InHash => commands.cmd("HGET").arg(&row).arg(column),
+                    Shape::String => commands.cmd("GET").arg(own_key(&row, column)),
+                    Shape::List => commands.cmd("LRANGE").arg(own_key(&row, column)).arg(0).arg(-1),
+                    Shape::Hash => commands.cmd("HGETALL").arg(own_key(&row, column)),
+                };
+            }
+        }
+        let replies: Vec<Reply> = if commands.is_empty() { Vec::new() } else { commands.query(connection)? };
+        let mut replies = replies.into_iter();
+        let record = |key: &Key| {
+            let values =
+                fields.iter().map(|&field| value(replies.next()?, self.places[field].1)).collect::<Option<Vec<_>>>();
+            self.schema.found(key, fields, values.ok_or_else(|| Error::usage(format!("{}: {NOT_TEXT}", key.label())))?)
+        };
+        keys.iter().map(record).collect()
+    }
+
+    /// In the other layout, or under other names, every field would read as null.
+    fn check_layout(&self, connection: &mut Connection, keys: &[Key]) -> Result<()> {
+        let records =
+            self.fetch(connection, &keys[..keys.len().min(PROBED_RECORDS)], &Vec::from_iter(0..self.places.len()))?;
+        if records.iter().flatten().flatten().any(|value| *value != Value::Null) {
+            return Ok(());
+        }
+        let fix = "check its columns and gora.datastore.redis.storage; names that Java serialised cannot be read";
+        Err(Error::usage(format!("the records have none of the mapping's fields; {fix}")))
     }
 
     fn key(&self, member: Vec<u8>) -> Result<Key> {
@@ -143,6 +177,10 @@ impl DataStore for Store {
         self.address.to_string()
     }
 
+    fn address(&self) -> Option<&Address> {
+        Some(&self.address)
+    }
+
     fn schema_exists(&self) -> Result<bool> {
         self.with_connection(|connection| self.index.exists(connection))
     }
@@ -177,34 +215,17 @@ impl DataStore for Store {
             if self.index.order(connection)?.is_some_and(|order| order != self.schema.key) {
                 return Err(Error::usage("its keys are not ordered as the mapping's keyClass says"));
             }
+            let mut is_first = range.single().is_none();
             loop {
                 let keys = self.index.page(connection, &mut span)?.into_iter().map(|member| self.key(member));
-                let keys = keys.collect::<Result<Vec<_>>>()?;
+                let mut keys = keys.collect::<Result<Vec<_>>>()?;
                 if keys.is_empty() {
                     return Ok(());
+                } else if std::mem::take(&mut is_first) {
+                    self.check_layout(connection, &keys)?;
                 }
-                let (keys, mut commands) = (Vec::from_iter(keys.into_iter().filter(|key| range.contains(key))), pipe());
-                for row in keys.iter().map(|key| self.index.row(key.to_string().as_bytes())) {
-                    for (column, shape) in fields.iter().filter_map(|&field| self.places[field].as_ref()) {
-                        match shape {
-                            Shape::InHash => commands.cmd("HGET").arg(&row).arg(column),
-                            Shape::String => commands.cmd("GET").arg(own_key(&row, column)),
-                            Shape::List => commands.cmd("LRANGE").arg(own_key(&row, column)).arg(0).arg(-1),
-                            Shape::Hash => commands.cmd("HGETALL").arg(own_key(&row, column)),
-                        };
-                    }
-                }
-                let replies: Vec<Reply> = if commands.is_empty() { Vec::new() } else { commands.query(connection)? };
-                let mut replies = replies.into_iter();
-                for key in keys {
-                    let read = |&field: &usize| {
-                        self.places[field]
-                            .as_ref()
-                            .map_or(Some(Value::Null), |(_, shape)| value(replies.next()?, *shape))
-                    };
-                    let values = fields.iter().map(read).collect::<Option<Vec<_>>>();
-                    let values = values.ok_or_else(|| Error::usage(format!("{}: {NOT_TEXT}", key.label())))?;
-                    let record = self.schema.found(&key, fields, values)?;
+                keys.retain(|key| range.contains(key));
+                for (record, key) in self.fetch(connection, &keys, fields)?.into_iter().zip(keys) {
                     if !visit(key, record)? {
                         return Ok(());
                     }

@@ -2,7 +2,7 @@
 
 use graphhost_export::spell;
 use graphhost_graph::Cell;
-use redis::{cmd, pipe};
+use redis::{Connection, cmd, pipe};
 
 use super::index::Index;
 use super::{BATCH_ROWS, TLS_FILES, connect};
@@ -25,6 +25,9 @@ pub(crate) fn stage(writing: Writing) -> Result<Pending> {
         filled.drain(&mut connection, &|_, _| {})?;
         index.drop_rows(&mut connection, |_, _| {})?;
     }
+    if *mode == WriteMode::Create {
+        check_vacant(&index, writing, &mut connection)?;
+    }
     let has_scores = !is_upsert || index.order(&mut connection)? != Some(KeyKind::Text);
     let (headings, mut commands, mut members, mut count) = (writing.headings(), pipe(), Vec::new(), 0);
     let mut send = |commands: &mut redis::Pipeline, members: &mut Vec<(i64, Vec<u8>)>| {
@@ -43,11 +46,13 @@ pub(crate) fn stage(writing: Writing) -> Result<Pending> {
     };
     writing.each_row(|cells| {
         count += 1;
-        let id = if *holds == Holds::Vertices { cells[0] } else { Cell::Integer(count) };
+        let id = row_id(cells, count, *holds);
         let (member, fields) = (spelled(id), || headings.iter().zip(cells));
         let row = index.row(&member);
         let empty = Vec::from_iter(fields().filter(|(_, cell)| **cell == Cell::Empty).map(|(name, _)| name));
-        if !empty.is_empty() {
+        if *mode == WriteMode::Replace {
+            commands.cmd("UNLINK").arg(&row);
+        } else if !empty.is_empty() {
             commands.cmd("HDEL").arg(&row).arg(empty);
         }
         let set = Vec::from_iter(
@@ -69,6 +74,23 @@ pub(crate) fn stage(writing: Writing) -> Result<Pending> {
         false => WriteMode::Create
             .allows(!cmd("RENAMENX").arg(&filled.name).arg(&index.name).query::<bool>(&mut connection)?),
     }))
+}
+
+fn row_id<'a>(cells: &[Cell<'a>], number: i64, holds: Holds) -> Cell<'a> {
+    if holds == Holds::Vertices { cells[0] } else { Cell::Integer(number) }
+}
+
+/// Fails if a row's key is taken, as it may be though there is no index.
+fn check_vacant(index: &Index, writing: Writing, connection: &mut Connection) -> Result<()> {
+    let (mut keys, mut count) = (Vec::new(), 0);
+    writing.each_row(|cells| {
+        count += 1;
+        keys.push(index.row(&spelled(row_id(cells, count as i64, writing.output.holds))));
+        if keys.len() < BATCH_ROWS && count < writing.sheet.row_count() {
+            return Ok(());
+        }
+        WriteMode::Create.allows(cmd("EXISTS").arg(std::mem::take(&mut keys)).query::<u64>(connection)? > 0)
+    })
 }
 
 fn spelled(cell: Cell) -> Vec<u8> {

@@ -15,7 +15,7 @@ use crate::{Address, DataStore, Error, Key, KeyKind, KeyRange, Record, Result, S
 pub(crate) fn records<L: Link>(address: Address, schema: Schema, mapping: Mapping) -> Result<Arc<dyn DataStore>> {
     let table = address.table().unwrap_or(&mapping.table).to_owned();
     let key = mapping.key_column.ok_or_else(|| Error::usage("the mapping has no primarykey"))?;
-    let columns = mapping.fields.into_iter().map(|placed| placed.map(|placed| placed.column)).collect();
+    let columns = mapping.fields.into_iter().map(|placed| placed.column).collect();
     let layout =
         Layout { table: L::table_name(&address, &table), address: address.with("table", &table), schema, key, columns };
     let session = Session {
@@ -33,8 +33,8 @@ struct Layout {
     /// As in SQL.
     table: String,
     key: String,
-    /// That of each field that is stored. It may be the key's.
-    columns: Vec<Option<String>>,
+    /// That of each field. It may be the key's.
+    columns: Vec<String>,
 }
 
 struct Store<L: Link> {
@@ -110,7 +110,7 @@ impl Layout {
     fn send<L: Link>(&self, link: &mut L, records: BTreeMap<Key, Record>) -> Result<()> {
         let mut statements = BTreeMap::<Vec<&String>, (Vec<String>, Vec<Value>)>::new();
         for (key, record) in records {
-            let set = self.columns.iter().zip(record).filter_map(|(column, value)| column.as_ref().zip(value));
+            let set = self.columns.iter().zip(record).filter_map(|(column, value)| Some((column, value?)));
             let (columns, values): (Vec<_>, Vec<_>) = set.filter(|(column, _)| **column != self.key).unzip();
             let (rows, params) = statements.entry(columns).or_default();
             let values = [key.clone().into()].into_iter().chain(values).map(|value| L::bind(value, params));
@@ -138,6 +138,10 @@ impl<L: Link> DataStore for Store<L> {
         self.layout.address.to_string()
     }
 
+    fn address(&self) -> Option<&Address> {
+        Some(&self.layout.address)
+    }
+
     fn schema_exists(&self) -> Result<bool> {
         Ok(!self.read(|link| link.columns(&self.layout.table))?.is_empty())
     }
@@ -147,7 +151,7 @@ impl<L: Link> DataStore for Store<L> {
         let key_type = L::column_type(if schema.key == KeyKind::Text { &Type::Text } else { &Type::Long });
         let mut sql = format!("CREATE TABLE IF NOT EXISTS {table} ({} {key_type} NOT NULL PRIMARY KEY", quoted(key));
         for (column, field) in columns.iter().zip(&schema.fields) {
-            let column = column.as_ref().filter(|&column| column != key);
+            let column = Some(column).filter(|&column| column != key);
             sql.extend(column.map(|column| format!(", {} {}", quoted(column), L::column_type(&field.kind))));
         }
         self.write(|link| link.execute(&(sql + ")"), &[])).map(drop)
@@ -175,7 +179,7 @@ impl<L: Link> DataStore for Store<L> {
     fn scan(&self, range: &KeyRange, fields: &[usize], visit: Visit) -> Result<()> {
         let Layout { schema, key, columns, .. } = &*self.layout;
         let (rows, params) = self.layout.rows_in::<L>(range)?;
-        let chosen = fields.iter().map(|&field| columns[field].as_deref().map_or("NULL".into(), quoted));
+        let chosen = fields.iter().map(|&field| quoted(&columns[field]));
         let sql = format!("SELECT {} {rows}", Vec::from_iter([quoted(key)].into_iter().chain(chosen)).join(", "));
         self.read(|link| {
             link.query(&sql, &params, &mut |row| {

@@ -6,7 +6,7 @@ use graphhost_formats::{Heading, InputError, Row, Rows, TakeRow, recycled};
 use graphhost_graph::Cell;
 use rusqlite::types::ValueRef;
 
-use super::{Link, cell};
+use super::{Link, cell, holds_text};
 use crate::sql::{Link as _, Snapshot, quoted};
 use crate::table::{SAMPLE_ROWS, parallel_parts};
 use crate::{Address, Error, Result, Value};
@@ -41,9 +41,7 @@ fn headings(link: &Link, sql: &str, may_sample: bool) -> Result<Vec<Heading>> {
     if !statement.readonly() || statement.column_count() == 0 {
         return Err(Error::usage("the query must give rows, and change nothing"));
     }
-    let is_text =
-        |declared: &str| ["CHAR", "CLOB", "TEXT", "BLOB"].iter().any(|word| declared.to_uppercase().contains(word));
-    let heading = |column: rusqlite::Column| Heading::loose(column.name(), !column.decl_type().is_some_and(is_text));
+    let heading = |column: rusqlite::Column| Heading::loose(column.name(), !column.decl_type().is_some_and(holds_text));
     let mut headings = Vec::from_iter(statement.columns().map(heading));
     let (mut rows, mut left) = (statement.query([])?, if may_sample { SAMPLE_ROWS } else { 0 });
     while left > 0

@@ -10,6 +10,7 @@ use crate::table::Writing;
 use crate::{Address, Error, Pending, Result};
 
 const STAGED: &str = "temp.graphhost_staged";
+const TYPED: &str = "temp.graphhost_typed";
 
 pub(crate) fn exists(address: &Address) -> Result<bool> {
     address.allow(&["table", "key"], Some(&[]))?;
@@ -37,7 +38,12 @@ pub(crate) fn stage(writing: Writing) -> Result<Pending> {
                 &[],
             )?;
         } else {
-            upsert(&mut link, &rewrite, STAGED)?;
+            // With the table's own types, ids compare as they are stored, and by an index.
+            let (table, columns) = (&rewrite.table, listed(&rewrite.headings));
+            link.0.execute_batch(&format!(
+                "CREATE TABLE {TYPED} AS SELECT {columns} FROM {table} WHERE false; INSERT INTO {TYPED} SELECT * FROM {STAGED}"
+            ))?;
+            upsert(&mut link, &rewrite, TYPED)?;
         }
         link.execute("COMMIT", &[]).map(drop)
     }))

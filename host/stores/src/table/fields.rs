@@ -1,4 +1,4 @@
-//! The columns of rows that each have their own fields, as the first rows show them.
+//! The columns of rows that each have their own fields, as the first edges or all vertices show them.
 
 use graphhost_formats::{Heading, shown};
 use graphhost_graph::Cell;
@@ -8,7 +8,7 @@ use crate::{Address, Error, Holds, Result};
 /// Rows whose fields are named after ids would otherwise make a column of each.
 const MOST_FIELDS: usize = 1000;
 /// The field that changes a graph without being asked for, so that missing it would give a wrong result.
-const WATCHED: &str = "weight";
+const WATCHED: [&str; 2] = ["weight", "Weight"];
 
 #[derive(Default)]
 pub(crate) struct Fields {
@@ -28,6 +28,12 @@ impl Fields {
         }
     }
 
+    /// Notes a field that holds a list.
+    pub fn saw_list(&mut self, name: &str) {
+        self.saw(name, Some(false));
+        self.headings.iter_mut().filter(|heading| heading.name == name).for_each(|heading| heading.is_nested = true);
+    }
+
     /// Takes the fields that the URL lists instead, if it does.
     pub fn settle(&mut self, address: &Address, holds: Holds) {
         let known = |name: &str| self.headings.iter().find(|heading| heading.name == name).cloned();
@@ -38,7 +44,7 @@ impl Fields {
             Some(headings) => self.headings = headings,
             None => {
                 let is_watched = |heading: &Heading| {
-                    heading.name.split('.').next().is_some_and(|name| name.eq_ignore_ascii_case(WATCHED))
+                    heading.name.split('.').next().is_some_and(|name| name.eq_ignore_ascii_case(WATCHED[0]))
                 };
                 self.watches = holds == Holds::Edges && !self.headings.iter().any(is_watched);
             }
@@ -50,7 +56,7 @@ impl Fields {
         columns
             .iter()
             .map(|&column| self.headings[column].name.as_str())
-            .chain(self.watches.then_some(WATCHED))
+            .chain(WATCHED.into_iter().filter(|_| self.watches))
             .collect()
     }
 
@@ -63,11 +69,11 @@ impl Fields {
         name: &dyn Fn() -> String,
     ) -> Result<&'a [Cell<'a>]> {
         match cells.split_at(columns.len()) {
-            (cells, [] | [Cell::Empty]) => Ok(cells),
+            (cells, [] | [Cell::Empty, Cell::Empty]) => Ok(cells),
             _ => Err(Error::usage(format!(
                 "{} has a field {}, which the first rows lack; list the fields to read, as in &fields=source,target,weight",
                 name(),
-                shown(WATCHED)
+                shown(WATCHED[0])
             ))),
         }
     }

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 /// Writes every row as Avro.
 pub fn write_snapshot<'a>(table: &'a dyn Rows, out: Out) -> Result<()> {
-    let field = |Heading { name, kind, is_numeric }: &'a Heading| {
+    let field = |Heading { name, kind, is_numeric, .. }: &'a Heading| {
         // A reader takes a union's first type for the usual one.
         let any = if *is_numeric { [Integer, Float, Text, Boolean] } else { [Text, Integer, Float, Boolean] };
         AvroField { name, kinds: kind.map_or(any.into(), |kind| vec![kind]) }
