@@ -66,7 +66,7 @@ fn only_the_write_mode_changes_a_table(kind: Kind) {
     assert_eq!(rows("distance"), "1= 3=0.0");
     folder.write("padded.csv", "source,target\n007,7\n");
     write("sssp -p source=007 -i padded.csv --write-mode replace").succeeded();
-    assert_eq!(rows("distance"), "1= 007=0.0 7=1.0");
+    assert_eq!(rows("distance"), "007=0.0 1= 7=1.0");
 
     run_with(&folder, &format!("run wcc -i edges.csv --vertices {url} --write-mode replace -o"), &url)
         .failed(2, &["replace the input"]);
