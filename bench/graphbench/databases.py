@@ -49,7 +49,9 @@ def database(kind: str) -> Iterator[str]:
             REDIS: ("redis-server", f"--bind 127.0.0.1 --port {port} --save 1000000 1", "redis://{}/0"),
         }[kind]
         quiet = subprocess.DEVNULL
-        with subprocess.Popen([program(name), *flags.split()], cwd=folder, user=user, stdout=quiet, stderr=quiet) as server:
+        with subprocess.Popen(
+            [program(name), *flags.split()], cwd=folder, user=user, stdout=quiet, stderr=quiet
+        ) as server:
             try:
                 while not is_listening(port):
                     if server.poll() is not None:

@@ -128,7 +128,13 @@ def server_tables(results: Results) -> Iterator[str]:
 
 def store_row(series: Series) -> list[str]:
     peak = series.median("peak")
-    return [series.task, series.tool, spread(series, "total"), spread(series, "load"), number(peak / 1e6) if peak else ""]
+    return [
+        series.task,
+        series.tool,
+        spread(series, "total"),
+        spread(series, "load"),
+        number(peak / 1e6) if peak else "",
+    ]
 
 
 def sections(results: Results) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import filecmp
 import json
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -31,7 +30,9 @@ class Stores:
 
     def __init__(self, tools: Tools, edges: int, rounds: int, results: Results, save: Callable[[], None]) -> None:
         self.tools, self.edges, self.rounds, self.results, self.save = tools, edges, rounds, results, save
-        self.file, self.expected, self.output = (tools.work / f"stores-{name}.csv" for name in ("edges", "ranks", "out"))
+        self.file, self.expected, self.output = (
+            tools.work / f"stores-{name}.csv" for name in ("edges", "ranks", "out")
+        )
 
     def run(self) -> None:
         size = ["--vertices", str(self.edges // 10), "--edges", str(self.edges)]
