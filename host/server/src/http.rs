@@ -19,6 +19,7 @@ mod upload;
 use std::sync::Arc;
 use std::time::Instant;
 
+use axum::body::HttpBody;
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
@@ -98,6 +99,7 @@ async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
         (Instant::now(), request.uri().clone(), request.extensions().get::<MatchedPath>().cloned());
     let method = METHODS.into_iter().find(|method| method == request.method());
     let method = method.as_ref().map_or("other", Method::as_str);
+    let has_body = !request.body().is_end_stream();
     let mut response = next.run(request).await;
 
     let (status, took) = (response.status().as_u16(), started.elapsed());
@@ -105,6 +107,10 @@ async fn observe(State(app): Shared, request: Request, next: Next) -> Response {
     let token = response.extensions().get::<Caller>().map(|caller| &*caller.name);
     tracing::info!(method, path = uri.path(), status, seconds = took.as_secs_f64(), token, "a request was answered");
     let headers = response.headers_mut();
+    // A body that is refused unread ends the connection, so the client must not send its next request there.
+    if has_body && status >= 400 {
+        headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     headers
         .entry(header::CONTENT_SECURITY_POLICY)

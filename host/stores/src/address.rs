@@ -239,7 +239,9 @@ impl fmt::Debug for Address {
 /// An argument for a message, without what may be a password.
 pub fn redacted(argument: &str) -> String {
     let (scheme, rest) = argument.find("://").map_or(("", argument), |at| argument.split_at(at + "://".len()));
-    let rest = rest.rsplit_once('@').filter(|(login, _)| login.contains(':')).map_or(rest, |(_, rest)| rest);
+    // With no scheme, only a path after it tells a login from a name such as `wasi:io/poll@0.2.0`.
+    let is_login = |(login, rest): &(&str, &str)| login.contains(':') && (!scheme.is_empty() || rest.contains('/'));
+    let rest = rest.rsplit_once('@').filter(is_login).map_or(rest, |(_, rest)| rest);
     let end = rest.to_ascii_lowercase().find("password=").map_or(rest.len(), |at| at + "password=".len());
     [scheme, &rest[..end]].concat()
 }

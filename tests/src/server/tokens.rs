@@ -105,7 +105,8 @@ fn a_revoked_token_is_out_at_once_and_its_data_is_not_handed_on_by_accident() {
 fn each_quota_holds_for_its_token_alone() {
     let server = Server::start("");
     let (ann, bob) = (server.user("ann --storage 200KiB --jobs 1 --memory 64MiB"), server.user("bob"));
-    ann.post("graphs", chain(100_000)).refused(413, &["quota of 200.0 KiB"]);
+    let unread = ann.post("graphs", chain(100_000)).refused(413, &["quota of 200.0 KiB"]);
+    assert_eq!(unread.header("connection"), "close");
     ann.post("graphs", chain(10_000)).refused(413, &["the graph would pass"]);
     let large = bob.graph(&chain(100_000));
     bob.call("PUT", &format!("graphs/{large}/shared")).is(204);
