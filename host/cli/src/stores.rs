@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use graphhost_export::Format;
-use graphhost_formats::InputError;
-use graphhost_job::{Error, Output};
+use graphhost_job::{Error, Output, store_failure};
 use graphhost_stores::{Gora, KeyRange, Records, Value, WriteMode};
 
 use crate::flags::one_of;
@@ -76,7 +75,7 @@ impl RecordFlags {
             let range = KeyRange::new(start, end);
             Ok(Some(Records { store, range }))
         };
-        open().map_err(failure)
+        open().map_err(store_failure)
     }
 }
 
@@ -103,10 +102,6 @@ impl StoreOutputFlags {
             location: path,
             is_output: true,
         };
-        Ok(Some(Output::Records(gora.open().map_err(failure)?)))
+        Ok(Some(Output::Records(gora.open().map_err(store_failure)?)))
     }
-}
-
-fn failure(error: graphhost_stores::Error) -> Error {
-    InputError::from(error).into()
 }

@@ -133,11 +133,6 @@ impl<'a> Sheet<'a> {
         self.len()
     }
 
-    /// The ids of the graph that it is about.
-    pub fn ids(&self) -> &'a Ids {
-        self.ids
-    }
-
     /// One value, of its column's kind or empty. A text that has to be spelled, such as a list's JSON, goes in `scratch`.
     #[inline]
     pub fn value<'s>(&'s self, column: usize, row: usize, scratch: &'s mut String) -> graphhost_graph::Cell<'s> {

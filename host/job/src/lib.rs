@@ -41,6 +41,6 @@ pub use run::{Job, Report};
 pub use session::{Resources, Session, default_memory, user_cache};
 pub use staged::{Staged, commit, exit_discarding_outputs};
 pub use stats::Stats;
-pub use store::for_store;
+pub use store::{failure as store_failure, for_store};
 pub use stored::{Imported, StoredGraph, StoredJob, StoredResult};
 pub use watcher::{Observer, Phase, Watcher};

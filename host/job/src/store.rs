@@ -133,6 +133,7 @@ pub(crate) fn check_mode(mode: Option<WriteMode>, has_stores: bool) -> Result<()
     }
 }
 
-pub(crate) fn failure(error: graphhost_stores::Error) -> Error {
+/// A store's error as a job's.
+pub fn failure(error: graphhost_stores::Error) -> Error {
     InputError::from(error).into()
 }

@@ -44,6 +44,11 @@ impl Shelf for GraphDetails {
 }
 
 impl GraphFiles {
+    /// No files yet. It fails if the flags are not valid.
+    pub fn to_be_read_with(flags: &InputFlags) -> Result<Self> {
+        Ok(Self { flags: InputFlags::canonical(&flags.options().map_err(Error::bad)?), ..Self::default() })
+    }
+
     pub fn on_disk(&self, data: &Path, object: &Key) -> Result<StoredGraph> {
         let source = |UploadedFile { name, index, bytes, .. }: &UploadedFile| Source {
             name: name.clone(),

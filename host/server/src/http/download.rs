@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::store::Caller;
 use crate::worker::yield_to_requests;
 
-const PIECE_BYTES: usize = 256 << 10;
+pub const PIECE_BYTES: usize = 256 << 10;
 /// About what a writer and the pieces on their way hold.
 const BUFFER_BYTES: usize = 16 << 20;
 /// More would spell rows faster than a network takes them.
@@ -59,6 +59,12 @@ impl Write for Download {
     }
 }
 
+/// Threads for one request's work that blocks. A panic there is printed, and shows as a channel that closes.
+pub fn own_threads(count: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).start_handler(|_| yield_to_requests());
+    pool.panic_handler(drop).build().map_err(Error::internal)
+}
+
 /// Runs `write` on threads of its own. If it fails midway the connection is cut, so no client takes a part for the whole.
 pub async fn download(
     app: &Arc<App>,
@@ -68,11 +74,7 @@ pub async fn download(
 ) -> Result<Response> {
     let (transfer, budget, (sender, mut pieces)) =
         (app.transfers.begin(caller)?, app.download_budget.clone(), mpsc::channel(4));
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(if is_small { 1 } else { app.config.threads.min(MOST_THREADS) })
-        .start_handler(|_| yield_to_requests());
-    // A panic has been printed, and the client learns of it from the channel.
-    pool.panic_handler(drop).build().map_err(Error::internal)?.spawn(move || {
+    own_threads(if is_small { 1 } else { app.config.threads.min(MOST_THREADS) })?.spawn(move || {
         let mut download = Download { headers: HeaderMap::new(), pending: Vec::new(), pieces: sender };
         let buffers = budget.reserve(if is_small { 0 } else { BUFFER_BYTES.min(budget.limit() / 4) });
         let written = buffers

@@ -12,7 +12,7 @@ use super::shelf::shelf_handlers;
 use super::upload::Intake;
 use super::{Shared, located};
 use crate::catalogue::{GraphDetails, GraphFiles};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::Caller;
 
 /// A graph of several files.
@@ -40,8 +40,7 @@ pub async fn upload_graph(
     headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse> {
-    let mut files =
-        GraphFiles { flags: InputFlags::canonical(&flags.options().map_err(Error::bad)?), ..GraphFiles::default() };
+    let mut files = GraphFiles::to_be_read_with(&flags)?;
     let mut intake = Intake::begin(&app, &caller, &headers, u64::MAX).await?;
     for (part, file) in intake.receive(&headers, body, &["edges", "vertices"], flags.name.as_deref()).await? {
         if part == 0 { &mut files.edges } else { &mut files.vertices }.push(file);

@@ -14,6 +14,7 @@ use graphhost_job::stores::{Holds, TableOutput, Tables, write_snapshot};
 use graphhost_job::{Part, for_store};
 use tokio::sync::{mpsc, oneshot};
 
+use super::download::{PIECE_BYTES, own_threads};
 use super::extract::{Id, JsonBody, Query};
 use super::results::find_result;
 use super::upload::Intake;
@@ -23,9 +24,6 @@ use crate::catalogue::{GraphFiles, UploadedFile};
 use crate::error::{Error, Result};
 use crate::named_store::Table;
 use crate::store::Caller;
-use crate::worker::yield_to_requests;
-
-const PIECE_BYTES: usize = 256 << 10;
 
 /// List the stores that this token can use
 #[utoipa::path(get, path = "/stores", tag = "stores", responses((status = OK, description = "The stores", body = Vec<StoreInfo>)))]
@@ -48,10 +46,9 @@ pub async fn import_graph(
     let store = NamedStore::find(&app.config.stores, &caller, &id)?;
     let edges = store.table(request.table.as_deref())?;
     let vertices = request.vertex_table.as_deref().map(|table| store.table(Some(table))).transpose()?;
-    let mut files =
-        GraphFiles { flags: InputFlags::canonical(&flags.options().map_err(Error::bad)?), ..GraphFiles::default() };
+    let mut files = GraphFiles::to_be_read_with(&flags)?;
     let mut intake = Intake::begin(&app, &caller, &HeaderMap::new(), u64::MAX).await?;
-    let (tables, thread) = (Arc::new(Tables::new(&app.download_budget)), thread()?);
+    let (tables, thread) = (Arc::new(Tables::new(&app.download_budget)), own_threads(1)?);
     files.edges.push(copy(&thread, &tables, edges, Holds::Edges, &mut intake).await?);
     if let Some(vertices) = vertices {
         files.vertices.push(copy(&thread, &tables, vertices, Holds::Vertices, &mut intake).await?);
@@ -59,12 +56,6 @@ pub async fn import_graph(
     drop(tables);
     let graph = app.add_graph(&caller, files, intake.draft).await?;
     Ok((StatusCode::CREATED, located("graphs", &graph.id), Json(graph)))
-}
-
-/// Drivers block, and some have a runtime of their own.
-fn thread() -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).start_handler(|_| yield_to_requests());
-    pool.panic_handler(drop).build().map_err(Error::internal)
 }
 
 struct Pieces(mpsc::Sender<Bytes>);
@@ -115,7 +106,7 @@ pub async fn export_result(
     let holds = if selection.part == Part::Vertices { Holds::Vertices } else { Holds::Edges };
     let (found, transfer) = (find_result(&app, &caller, &id).await?.1, app.transfers.begin(&caller)?);
     let ((tell, outcome), budget) = (oneshot::channel(), app.download_budget.clone());
-    thread()?.spawn(move || {
+    own_threads(1)?.spawn(move || {
         let write = || {
             let (result, output) = (found.open(&budget)?, TableOutput { address: table.address.clone(), mode, holds });
             let page = result.outcome().page(&selection, &budget)?;

@@ -157,10 +157,7 @@ impl Table {
                     return Ok(());
                 }
                 decode(message, &wires, &mut cells).ok_or_else(garbled)?;
-                let name = || {
-                    self.key_of(part, row)
-                        .unwrap_or_else(|| format!("row {} of part {}", row + 1, part + 1).replace(" of part 1", ""))
-                };
+                let name = || self.key_of(part, row).unwrap_or_else(|| position(part, row));
                 take(Row { cells: &cells, name: &name })?;
                 row += 1;
             }
@@ -175,6 +172,11 @@ impl Table {
 /// Neither an index nor workers may change the order, by which a row's key is found again.
 const IN_PAGE_ORDER: &str = "SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_indexonlyscan = off";
 const AS_PLANNED: &str = "RESET max_parallel_workers_per_gather; RESET enable_indexonlyscan";
+
+/// What a message calls a row whose key is not known.
+fn position(part: usize, row: u64) -> String {
+    if part == 0 { format!("row {}", row + 1) } else { format!("row {} of part {}", row + 1, part + 1) }
+}
 
 fn garbled() -> Error {
     Error::failed("the server's rows are cut short or not valid")
